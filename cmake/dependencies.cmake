@@ -1,0 +1,34 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(MPI REQUIRED COMPONENTS C)
+pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3)
+pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx)
+pkg_check_modules(CAPNP REQUIRED IMPORTED_TARGET capnp)
+find_library(ASMJIT_LIBRARY asmjit REQUIRED)
+find_library(ROCKSDB_LIBRARY rocksdb REQUIRED)
+find_program(CAPNP_COMPILER capnp REQUIRED)
+add_compile_definitions(OMPI_SKIP_MPICXX)
+
+add_library(trawl_rocksdb INTERFACE)
+target_link_libraries(trawl_rocksdb INTERFACE ${ROCKSDB_LIBRARY})
+
+# `#include "common/wire/NAME.capnp.h"` reaches the code generated from each schema.
+file(GLOB schemas CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} common/wire/*.capnp)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+set(schema_sources)
+foreach(schema ${schemas})
+  add_custom_command(
+    OUTPUT ${generated}/${schema}.c++ ${generated}/${schema}.h
+    COMMAND ${CAPNP_COMPILER} compile -oc++:${generated} ${schema}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    DEPENDS ${schema})
+  list(APPEND schema_sources ${generated}/${schema}.c++)
+endforeach()
+add_library(trawl_schemas STATIC ${schema_sources})
+target_include_directories(trawl_schemas SYSTEM PUBLIC ${generated})
+target_link_libraries(trawl_schemas PUBLIC PkgConfig::CAPNP Threads::Threads)

@@ -1,0 +1,52 @@
+#include "coordinator/import/import.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "common/errors.hpp"
+
+namespace trawl {
+namespace {
+
+const Language& language_for(const ImportOptions& options) {
+  std::string extension = std::filesystem::path(options.path).extension();
+  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+  std::vector<std::string> known;
+  for (const Language& language : languages()) {
+    const bool by_extension =
+        options.language.empty() && std::ranges::count(language.extensions, extension) > 0;
+    if (by_extension || language.name == options.language) return language;
+    known.push_back(fmt::format("{} ({})", language.name, fmt::join(language.extensions, " ")));
+  }
+  const std::string cause = options.language.empty()
+                                ? "its extension names no language; choose one with --lang"
+                                : fmt::format("unknown language '{}'", options.language);
+  throw InputError(fmt::format("{}: error: {}. trawl reads {}", options.path, cause, fmt::join(known, ", ")));
+}
+
+}  // namespace
+
+std::vector<Language>& languages() {
+  static std::vector<Language> all{
+      // promela
+
+      // xlia
+  };
+  return all;
+}
+
+Model import_model(const ImportOptions& options, Sources sources) {
+  Model model;
+  model.sources = std::move(sources);
+  const auto main = model.sources.open(options.path);
+  if (!main) throw InputError(fmt::format("{}: error: no such file", options.path));
+  const Language& language = language_for(options);
+  model.name = std::filesystem::path(options.path).stem();
+  model.language = language.name;
+  language.importer(options, *main, model);
+  return model;
+}
+
+}  // namespace trawl

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/model/model.hpp"
+
+namespace trawl {
+
+/// Everything but the file's text that decides which model an importer makes.
+struct ImportOptions {
+  std::string path;
+  /// Empty: by the extension of `path`.
+  std::string language;
+  std::vector<std::string> defines;  ///< NAME or NAME=VALUE.
+  std::vector<std::string> include_folders;
+
+  /// In the model's own syntax and outermost scope. They follow the model's own properties, as
+  /// "ltl:option1", "ltl:option2" and "invariant:1", "invariant:2".
+  std::vector<std::string> formulas;
+  std::vector<std::string> invariants;
+  /// Likewise; they become `Model::predicates`, in this order.
+  std::vector<std::string> predicates;
+
+  /// The key of each `outgrown` site that a search has reached, once for each time. Nodes have a fixed
+  /// number of cells, so what a language leaves unbounded starts small and is imported again with more room.
+  std::vector<std::uint32_t> outgrown;
+
+  bool operator==(const ImportOptions&) const = default;
+};
+
+/// Fills `model` from the file `main`, which is in `model.sources`. Throws InputError.
+using Importer = void (*)(const ImportOptions& options, FileId main, Model& model);
+
+struct Language {
+  std::string name;
+  std::vector<std::string> extensions;
+  Importer importer;
+};
+
+/// The languages that trawl reads. A program that links trawl may add its own.
+std::vector<Language>& languages();
+
+/// Files that are in `sources` already are not read again. Throws InputError.
+Model import_model(const ImportOptions& options, Sources sources = {});
+
+}  // namespace trawl

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Each folder that holds *_test.cpp files is one program: tests/worker/eval gives test_worker_eval.
+# What they share is in support/.
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(trawl_test_support STATIC ${support})
+target_link_libraries(trawl_test_support PUBLIC trawl_coordinator GTest::gmock_main)
+target_compile_options(trawl_test_support PUBLIC -O0)
+target_compile_definitions(trawl_test_support PUBLIC
+  TRAWL_BINARY="$<TARGET_FILE:trawl>" TRAWL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(TRANSFORM tests REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder ${folders})
+  string(REPLACE "/" "_" name test_${folder})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE trawl_test_support)
+  add_dependencies(${name} trawl)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+endforeach()
