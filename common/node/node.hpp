@@ -29,6 +29,18 @@ struct NodeFormat {
   }
 };
 
+/// A record is a node behind a short header: the id of its parent (in a frontier: its own), and then its
+/// depth in searches that need depths.
+struct RecordFormat {
+  NodeFormat node;
+  std::uint32_t header_words = 1;
+
+  [[nodiscard]] bool has_depth() const { return header_words > 1; }
+  [[nodiscard]] std::uint32_t size(const Word* record) const {
+    return header_words + node.size(record + header_words);
+  }
+};
+
 /// Names a stored node for good: the segment that one search thread wrote, and the place in it.
 enum class NodeId : std::uint64_t {};
 inline constexpr NodeId no_node{UINT64_MAX};

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "common/model/ids.hpp"
 #include "common/node/word_buffer.hpp"
+#include "common/search/results.hpp"
 
 namespace trawl {
 
@@ -39,10 +38,6 @@ struct Expansion {
     findings.clear();
   }
 };
-
-/// Named counts that add up across threads. Any that starts with "open." rules out `holds`, and the rest
-/// of its name says why: "open.the solver gave up".
-using Counters = std::map<std::string, std::uint64_t>;
 
 /// Runs a model on packed nodes, for one thread. The evaluator and the native tier give the same words.
 class Stepper {
