@@ -9,12 +9,17 @@ pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx)
 pkg_check_modules(CAPNP REQUIRED IMPORTED_TARGET capnp)
 find_library(ASMJIT_LIBRARY asmjit REQUIRED)
-find_library(ROCKSDB_LIBRARY rocksdb REQUIRED)
+find_library(XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
 find_program(CAPNP_COMPILER capnp REQUIRED)
 add_compile_definitions(OMPI_SKIP_MPICXX)
 
+# Static where Debian has it: loading shared libraries would take longer than checking a small model.
 add_library(trawl_rocksdb INTERFACE)
-target_link_libraries(trawl_rocksdb INTERFACE ${ROCKSDB_LIBRARY})
+foreach(name rocksdb snappy z bz2 lz4 zstd)
+  find_library(${name}_LIBRARY NAMES lib${name}.a ${name} REQUIRED)
+  target_link_libraries(trawl_rocksdb INTERFACE ${${name}_LIBRARY})
+endforeach()
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 # `#include "common/wire/NAME.capnp.h"` reaches the code generated from each schema.
 file(GLOB schemas CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} common/wire/*.capnp)
@@ -26,7 +31,7 @@ foreach(schema ${schemas})
     OUTPUT ${generated}/${schema}.c++ ${generated}/${schema}.h
     COMMAND ${CAPNP_COMPILER} compile -oc++:${generated} ${schema}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    DEPENDS ${schema})
+    DEPENDS ${schemas})
   list(APPEND schema_sources ${generated}/${schema}.c++)
 endforeach()
 add_library(trawl_schemas STATIC ${schema_sources})

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "common/search/job.hpp"
+#include "storage/files.hpp"
 
 namespace trawl {
 
@@ -28,6 +29,11 @@ class SearchFolder {
   /// Progress for other processes to watch. Not synced.
   void publish(const Progress& progress) const;
   [[nodiscard]] std::optional<Progress> progress() const;
+
+  /// Marks the calling process as a worker of this search, for as long as the descriptor is open.
+  [[nodiscard]] Descriptor enlist_worker() const;
+  /// Waits for the workers of an earlier start to die. Throws Failure if they do not.
+  void await_workers_gone() const;
 
  private:
   std::filesystem::path path_;
