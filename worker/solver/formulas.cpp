@@ -1,0 +1,167 @@
+#include "worker/solver/formulas.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace trawl {
+namespace {
+
+constexpr std::uint32_t distinct_symbol_bits = 64;
+
+/// A set of symbols, in one word while their numbers are small.
+class SymbolSet {
+ public:
+  SymbolSet(Terms& terms, std::uint32_t end)
+      : terms_(terms), members_(end > distinct_symbol_bits ? end : 0) {}
+
+  /// Whether the set grew.
+  bool add(Value value) {
+    bool grew = (symbol_bits(value) & ~bits_) != 0;
+    bits_ |= symbol_bits(value);
+    if (members_.empty()) return grew;
+    for (const Value symbol : symbols(value)) {
+      grew |= !members_[symbol.number()];
+      members_[symbol.number()] = true;
+    }
+    return grew;
+  }
+
+  bool meets(Value value) {
+    if ((symbol_bits(value) & bits_) == 0) return false;
+    return members_.empty() ||
+           std::ranges::any_of(symbols(value), [&](Value symbol) { return members_[symbol.number()]; });
+  }
+
+ private:
+  const std::vector<Value>& symbols(Value value) {
+    found_.clear();
+    terms_.collect_symbols({&value, 1}, found_);
+    return found_;
+  }
+
+  Terms& terms_;
+  std::uint64_t bits_ = 0;
+  std::vector<bool> members_;
+  std::vector<Value> found_;
+};
+
+Value low_bits(Terms& terms, Value number, int count) {
+  return count == 0 ? Value() : terms.apply(Op::wrap_unsigned, Sort::integer, number, Value::small(count));
+}
+
+/// Each run of ones in the mask is the difference of two remainders.
+Value masked(Terms& terms, Value number, std::int64_t mask) {
+  if (mask < 0) return terms.subtract(number, masked(terms, number, ~mask));
+  Value result;
+  for (auto left = static_cast<std::uint64_t>(mask); left != 0;) {
+    const int begin = std::countr_zero(left);
+    const int end = begin + std::countr_one(left >> begin);
+    result = terms.add(result, terms.subtract(low_bits(terms, number, end), low_bits(terms, number, begin)));
+    left = left >> end << end;
+  }
+  return result;
+}
+
+}  // namespace
+
+void append_conjuncts(Value formula, std::vector<Value>& formulas) {
+  if (is(formula, TermKind::conjunction)) {
+    formulas.insert(formulas.end(), formula.term().parts().begin(), formula.term().parts().end());
+  } else if (!formula.is_true()) {
+    formulas.push_back(formula);
+  }
+}
+
+bool mentions(Terms& terms, Value value, Value symbol) {
+  if ((symbol_bits(value) & symbol_bits(symbol)) == 0 || symbols_end(value) <= symbol.number()) return false;
+  if (symbols_end(value) <= distinct_symbol_bits) return true;
+  std::vector<Value> symbols;
+  terms.collect_symbols({&value, 1}, symbols);
+  return std::ranges::find(symbols, symbol) != symbols.end();
+}
+
+Value replace_symbol(Terms& terms, Value value, Value symbol, Value image) {
+  if ((symbol_bits(value) & symbol_bits(symbol)) == 0) return value;
+  return terms.substitute(value, [&](Value met) { return met == symbol ? image : met; });
+}
+
+std::optional<Value> coefficient_of(Terms& terms, Value number, Value symbol) {
+  if (number == symbol) return Value::small(1);
+  if (!is(number, TermKind::sum)) return std::nullopt;
+  std::optional<Value> found;
+  const Term& sum = number.term();
+  for (std::uint32_t i = 0; i < sum.addends(); ++i) {
+    if (sum.factor(i) == symbol) {
+      found = sum.coefficient(i);
+    } else if (mentions(terms, sum.factor(i), symbol)) {
+      return std::nullopt;
+    }
+  }
+  return found;
+}
+
+Value isolate(Terms& terms, Value number, Value symbol, Value coefficient, Value target) {
+  if (number == symbol) return target;
+  return terms.add(symbol, terms.quotient(terms.subtract(target, number), coefficient));
+}
+
+std::optional<Value> solve_for(Terms& terms, Value number, Value symbol, Value target) {
+  const std::optional<Value> coefficient = coefficient_of(terms, number, symbol);
+  if (!coefficient) return std::nullopt;
+  const Value value = isolate(terms, number, symbol, *coefficient, target);
+  if (symbol.sort() == Sort::integer && value.sort() != Sort::integer) return std::nullopt;
+  return value;
+}
+
+std::optional<Value> definition_in(Terms& terms, Value formula, Value symbol) {
+  if (formula == symbol) return Value::boolean(true);
+  if (!formula.is_term()) return std::nullopt;
+  const Term& term = formula.term();
+  if (term.kind == TermKind::negation && term[0] == symbol) return Value::boolean(false);
+  if (term.kind == TermKind::equal) return solve_for(terms, term[0], symbol, term[1]);
+  if (term.kind == TermKind::same_text) {
+    for (const int side : {0, 1}) {
+      if (term[side] == symbol && !mentions(terms, term[1 - side], symbol)) return term[1 - side];
+    }
+  }
+  return std::nullopt;
+}
+
+std::size_t move_linked_to_front(Terms& terms, std::span<const Value> seeds, std::span<Value> formulas) {
+  std::uint32_t end = 0;
+  for (const Value value : seeds) end = std::max(end, symbols_end(value));
+  for (const Value value : formulas) end = std::max(end, symbols_end(value));
+  SymbolSet linked(terms, end);
+  for (const Value seed : seeds) {
+    if (symbol_bits(seed) != 0) linked.add(seed);
+  }
+  // Paths mostly link each symbol to older ones, so going backwards needs the fewest rounds.
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (std::size_t i = formulas.size(); i-- > 0;)
+      grew |= linked.meets(formulas[i]) && linked.add(formulas[i]);
+  }
+  std::size_t count = 0;
+  for (auto at = formulas.begin(); at != formulas.end(); ++at) {
+    if (linked.meets(*at)) std::rotate(formulas.begin() + count++, at, at + 1);
+  }
+  return count;
+}
+
+std::optional<Value> bits_as_arithmetic(Terms& terms, const Term& term) {
+  if (term.kind == TermKind::shift_right && term[1].is_small()) {
+    const Value power = terms.apply(Op::shift_left, Sort::integer, Value::small(1), term[1]);
+    if (power.is_false()) return Value();
+    const Value rest = low_bits(terms, term[0], static_cast<int>(term[1].as_small()));
+    return terms.apply(Op::divide, Sort::integer, terms.subtract(term[0], rest), power);
+  }
+  if (term.kind < TermKind::bit_and || term.kind > TermKind::bit_xor) return std::nullopt;
+  const int constant = term[0].is_small() ? 0 : 1;
+  if (!term[constant].is_small()) return std::nullopt;
+  const Value common = masked(terms, term[1 - constant], term[constant].as_small());
+  if (term.kind == TermKind::bit_and) return common;
+  const Value either = terms.subtract(terms.add(term[0], term[1]), common);
+  return term.kind == TermKind::bit_or ? either : terms.subtract(either, common);
+}
+
+}  // namespace trawl

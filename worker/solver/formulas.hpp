@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "common/term/terms.hpp"
+
+namespace trawl {
+
+/// The kind of `value` if it is an atom.
+inline std::optional<TermKind> atom_kind(Value value) {
+  return value.is_term() && is_atom(value.term().kind) ? std::optional(value.term().kind) : std::nullopt;
+}
+
+/// Appends the parts of a conjunction, or any other formula as it is, but not `true`.
+void append_conjuncts(Value formula, std::vector<Value>& formulas);
+
+bool mentions(Terms& terms, Value value, Value symbol);
+
+Value replace_symbol(Terms& terms, Value value, Value symbol, Value image);
+
+/// The constant that `symbol` is multiplied by in `number`. Empty unless it occurs in that way, and no other.
+std::optional<Value> coefficient_of(Terms& terms, Value number, Value symbol);
+
+/// The value of `symbol` at which `number` equals `target`. `coefficient` is that of `symbol` in `number`.
+Value isolate(Terms& terms, Value number, Value symbol, Value coefficient, Value target);
+
+/// Likewise, but empty if there is no such coefficient, or the value might not be of the symbol's sort.
+std::optional<Value> solve_for(Terms& terms, Value number, Value symbol, Value target);
+
+/// The only value that `formula` allows `symbol`, in terms of the other symbols, if it says just that.
+std::optional<Value> definition_in(Terms& terms, Value formula, Value symbol);
+
+/// Moves the formulas that share symbols with `seeds`, directly or through one another, to the front, and
+/// returns how many they are. Both parts keep their order.
+std::size_t move_linked_to_front(Terms& terms, std::span<const Value> seeds, std::span<Value> formulas);
+
+/// A bit operator with a constant operand, or a shift right by a constant, as sums and remainders.
+std::optional<Value> bits_as_arithmetic(Terms& terms, const Term& term);
+
+}  // namespace trawl
