@@ -46,6 +46,8 @@ Range bitwise_range(Op op, Range a, Range b) {
   return Range::of_bits(bits + (both.low < 0), both.low < 0);
 }
 
+}  // namespace
+
 Range integer_range(const Model& model, const Expr& expr, const std::array<Range, 3>& operands) {
   const auto [a, b, c] = operands;
   switch (expr.op) {
@@ -75,8 +77,6 @@ Range integer_range(const Model& model, const Expr& expr, const std::array<Range
     default: return {};
   }
 }
-
-}  // namespace
 
 const Bounds::Facts& Bounds::facts(ExprId id) {
   // Operands come before their users, so one pass in id order needs no recursion.

@@ -6,6 +6,9 @@
 
 namespace trawl {
 
+/// An interval that holds the values of an integer expression whose operands lie in `operands`.
+Range integer_range(const Model& model, const Expr& expr, const std::array<Range, 3>& operands);
+
 /// Intervals that hold the values of expressions, from the ranges of variables. It follows a model that
 /// grows, but not a variable whose range changes after an expression has read it.
 class Bounds {
