@@ -37,7 +37,7 @@ std::vector<ExprId> rewrite_expressions(Builder& builder, const Rewrite& rules,
     Expr expr = model.exprs[id];
     bool changed = rules.refold;
     for (ExprId& operand : expr.operands) changed |= replace(operand, images);
-    ExprId image = rules.expression ? rules.expression(expr) : none<ExprId>;
+    ExprId image = rules.expression ? rules.expression(id, expr) : none<ExprId>;
     if (image == none<ExprId>) image = changed ? builder.rebuild(expr) : id;
     images[index_of(id)] = image;
   }
@@ -61,6 +61,21 @@ std::vector<StmtId*> statement_roots(Model& model) {
     for (Location& location : machine.locations) roots.push_back(&location.moves);
   }
   return roots;
+}
+
+Graph statement_graph(Model& model) {
+  Graph graph(model.stmts.size());
+  for (const StmtId id : reachable_statements(model, values_of(statement_roots(model)))) {
+    for_each_part(model, model.stmts[id],
+                  [&](StmtId part) { graph[index_of(id)].push_back(index_of(part)); });
+  }
+  return graph;
+}
+
+StmtId clear(Builder& builder, VarId variable, std::uint32_t cell) {
+  const Variable& cleared = builder.model().variables[variable];
+  const ExprId index = cleared.dimensions.empty() ? none<ExprId> : builder.constant(cell);
+  return builder.assign(variable, index, cleared.sort == Sort::text ? builder.text("") : builder.constant(0));
 }
 
 void rewrite(Builder& builder, const Rewrite& rules) {

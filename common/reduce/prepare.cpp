@@ -1,28 +1,45 @@
 #include "common/reduce/prepare.hpp"
 
-#include "common/errors.hpp"
 #include "common/model/rewrite.hpp"
+#include "common/model/walk.hpp"
+#include "common/node/layout.hpp"
+#include "common/reduce/dead_values.hpp"
+#include "common/reduce/ranges.hpp"
+#include "common/reduce/step_order.hpp"
+#include "common/reduce/unread.hpp"
+#include "common/temporal/product.hpp"
 
 namespace trawl {
 namespace {
 
-void keep_sites_of(const Goal& goal, Builder& builder) {
-  if (goal.kind == Goal::Kind::nothing || goal.kind == Goal::Kind::safety) return;
+bool belongs(const Site& site, const Goal& goal, const Property* property) {
+  const bool safety = goal.kind == Goal::Kind::safety || goal.kind == Goal::Kind::nothing;
+  if (site.kind == SiteKind::trace || site.kind == SiteKind::deadlock) return safety;
+  if (site.kind == SiteKind::invariant) return property != nullptr && site.message == property->name;
+  return true;
+}
+
+void keep_own_sites(Builder& builder, const Goal& goal, const Property* property) {
   Model& model = builder.model();
-  model.deadlock = none<SiteId>;
-  model.valid_end = none<ExprId>;
+  const auto foreign = [&](SiteId id) {
+    return id != none<SiteId> && !belongs(model.sites[id], goal, property);
+  };
+  if (foreign(model.deadlock)) {
+    model.deadlock = none<SiteId>;
+    model.valid_end = none<ExprId>;
+  }
   rewrite(builder, {.statement = [&](StmtId, const Stmt& stmt) {
-            const bool reports = stmt.kind == StmtKind::check || stmt.kind == StmtKind::fault;
-            return reports && model.sites[stmt.site].kind == SiteKind::trace ? builder.skip() : none<StmtId>;
+            return foreign(stmt.site) ? builder.skip() : none<StmtId>;
           }});
 }
 
 }  // namespace
 
 Model prepare(Model model, const Goal& goal) {
-  if (goal.kind == Goal::Kind::property) throw InputError("this build checks no temporal properties");
   Builder builder(model);
-  keep_sites_of(goal, builder);
+  Property* property = goal.kind == Goal::Kind::property ? &model.properties.at(goal.property) : nullptr;
+  keep_own_sites(builder, goal, property);
+  if (property != nullptr) multiply(builder, *property, make_claim(builder, *property), goal.fair);
   return model;
 }
 

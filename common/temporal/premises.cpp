@@ -2,32 +2,23 @@
 
 #include <algorithm>
 
-#include "common/model/builder.hpp"
+#include "common/temporal/normal_form.hpp"
 
 namespace trawl {
 namespace {
 
-/// The formula as an expression, or `none` if it speaks of time. Adds the premises inside it to `found`.
-ExprId visit(Builder& builder, FormulaId id, std::vector<Predicate>& found) {
+void collect(Builder& builder, FormulaId id, std::vector<Predicate>& found) {
+  if (id == none<FormulaId>) return;
   const Formula& formula = builder.model().formulas[id];
-  if (formula.kind == Formula::Kind::atom) return formula.atom;
-  const ExprId left = visit(builder, formula.left, found);
-  const ExprId right = formula.right == none<FormulaId> ? left : visit(builder, formula.right, found);
-  if (formula.kind == Formula::Kind::implication && left != none<ExprId>) {
-    const std::string& text = builder.model().formulas[formula.left].text;
-    const bool known = std::ranges::any_of(found, [&](const Predicate& other) { return other.text == text; });
-    if (!known) found.push_back({text, builder.convert(left, Sort::boolean)});
+  if (formula.kind == Formula::Kind::implication) {
+    const ExprId premise = state_condition(builder, formula.left);
+    const bool known = std::ranges::count(found, premise, &Predicate::condition) > 0;
+    if (premise != none<ExprId> && !known) {
+      found.push_back({builder.model().formulas[formula.left].text, premise});
+    }
   }
-  if (left == none<ExprId> || right == none<ExprId>) return none<ExprId>;
-  switch (formula.kind) {
-    case Formula::Kind::negation: return builder.negation(left);
-    case Formula::Kind::conjunction: return builder.all({left, right});
-    case Formula::Kind::disjunction: return builder.any({left, right});
-    case Formula::Kind::implication: return builder.any({builder.negation(left), right});
-    case Formula::Kind::equivalence:
-      return builder.binary(Op::equal, builder.negation(left), builder.negation(right));
-    default: return none<ExprId>;
-  }
+  collect(builder, formula.left, found);
+  collect(builder, formula.right, found);
 }
 
 }  // namespace
@@ -35,7 +26,7 @@ ExprId visit(Builder& builder, FormulaId id, std::vector<Predicate>& found) {
 std::vector<Predicate> premises(Model& model, FormulaId formula) {
   Builder builder(model);
   std::vector<Predicate> found;
-  visit(builder, formula, found);
+  collect(builder, formula, found);
   return found;
 }
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "common/model/builder.hpp"
+
+namespace trawl {
+
+/// What a product and the reductions must know of a property, besides its claim.
+struct ClaimTraits {
+  /// Whether an endless run can violate it, and not only a site.
+  bool needs_cycles = false;
+  /// Whether its verdict may change if a state of a run is repeated.
+  bool counts_steps = false;
+};
+
+/// Gives `property` an observer as its `claim`, and as its `condition` the one under which that accepts.
+/// Throws InputError if its formula is too large.
+ClaimTraits make_claim(Builder& builder, Property& property);
+
+}  // namespace trawl
