@@ -1,17 +1,39 @@
 #include "coordinator/run/launch.hpp"
 
+#include <fmt/core.h>
+
+#include <cstdlib>
+
 #include "coordinator/run/take_part.hpp"
+#include "coordinator/run/workers/orders.hpp"
+#include "coordinator/run/workers/rank.hpp"
+#include "coordinator/run/workers/supervisor.hpp"
 #include "partition/cores.hpp"
 #include "partition/local_transport.hpp"
+#include "partition/mpi/job.hpp"
 
 namespace trawl {
 
 Checkpoint run_search(const Start& start, const Placement& placement, Watcher& watcher) {
+  if (mpi::joined()) {
+    if (!placement.hostfile.empty() || (placement.workers != 0 && placement.workers != mpi::ranks())) {
+      watcher.tell(fmt::format("the workers are the {} ranks of this job", mpi::ranks()));
+    }
+    return lead_ranks(start, placement.threads, watcher);
+  }
+  if (placement.workers > 1 || !placement.hostfile.empty())
+    return supervise_workers(start, placement, watcher);
+
   const cpu_set_t cores = allowed_cores();
   LocalTransport transport(placement.threads != 0 ? placement.threads : share_of_cores(cores, {&cores, 1}));
   return take_part(start, transport, watcher).value();
 }
 
-int with_workers(int argc, char** argv, int (*command)(int, char**)) { return command(argc, argv); }
+int with_workers(int argc, char** argv, int (*command)(int, char**)) {
+  if (argc == 4 && std::string_view(argv[1]) == worker_flag) {
+    return serve_launcher(argv[2], std::strtoul(argv[3], nullptr, 10));
+  }
+  return mpi::started_among_ranks() ? serve_job(argc, argv, command) : command(argc, argv);
+}
 
 }  // namespace trawl

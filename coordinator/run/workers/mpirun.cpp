@@ -1,0 +1,78 @@
+#include "coordinator/run/workers/mpirun.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "common/errors.hpp"
+#include "coordinator/run/workers/orders.hpp"
+
+namespace trawl {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+constexpr const char* scratch_lock = "launcher.lock";
+
+void remove_abandoned(const fs::path& base, const std::string& prefix) {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(base, ignored)) {
+    if (!entry.path().filename().string().starts_with(prefix)) continue;
+    // A new one has no lock for a moment.
+    const bool is_new = entry.last_write_time(ignored) > fs::file_time_type::clock::now() - 10s;
+    if (!is_new && !is_locked(entry.path() / scratch_lock)) fs::remove_all(entry.path(), ignored);
+  }
+}
+
+/// After an upgrade has replaced the file, local workers can still run the image of this process.
+std::string own_program() {
+  std::error_code error;
+  const fs::path path = fs::read_symlink("/proc/self/exe", error);
+  return !error && fs::exists(path, error) ? path.string() : fmt::format("/proc/{}/exe", getpid());
+}
+
+}  // namespace
+
+MpiScratch::MpiScratch() {
+  const fs::path base = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : fs::temp_directory_path();
+  const std::string prefix = fmt::format("trawl-mpi-{}-", getuid());
+  remove_abandoned(base, prefix);
+  std::string pattern = base / (prefix + "XXXXXX");
+  if (mkdtemp(pattern.data()) == nullptr) {
+    throw Failure(fmt::format("cannot make a folder in {}: {}", base.string(), std::strerror(errno)));
+  }
+  path_ = pattern;
+  lock_ = lock_file(path_ / scratch_lock, Sharing::exclusive, 0s);
+}
+
+MpiScratch::~MpiScratch() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+CommandLine mpirun_command(const Placement& placement, const std::string& folder, const MpiScratch& scratch) {
+  CommandLine command{
+      {"mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--stdin", "none"},
+      // Ranks have nothing to save when the job is torn down, so they get no time for it.
+      {"OMPI_MCA_odls_base_sigkill_timeout=0"}};
+  const auto add = [](std::vector<std::string>& list, std::initializer_list<std::string> more) {
+    list.insert(list.end(), more);
+  };
+  if (placement.workers != 0) add(command.arguments, {"-np", std::to_string(placement.workers)});
+  if (placement.hostfile.empty()) {
+    add(command.default_environment,
+        {"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_plm=isolated", "OMPI_MCA_ras=^slurm",
+         "OMPI_MCA_oob_tcp_if_include=lo", "OMPI_MCA_btl_tcp_if_include=lo",
+         "OMPI_MCA_btl_vader_backing_directory=" + scratch.path().string(),
+         "OMPI_MCA_orte_tmpdir_base=" + scratch.path().string()});
+  } else {
+    add(command.arguments, {"--hostfile", fs::absolute(placement.hostfile), "--map-by", "node"});
+  }
+  add(command.arguments, {own_program(), worker_flag, folder, std::to_string(placement.threads)});
+  return command;
+}
+
+}  // namespace trawl
