@@ -1,0 +1,23 @@
+#include "coordinator/cli/command.hpp"
+
+namespace trawl {
+
+NamedCommand check_command();
+NamedCommand explore_command();
+NamedCommand resume_command();
+NamedCommand info_command();
+
+std::vector<NamedCommand> all_commands() {
+  std::vector<NamedCommand> commands;
+  for (const auto make : {
+           check_command,
+           explore_command,
+           resume_command,
+           info_command,
+       }) {
+    commands.push_back(make());
+  }
+  return commands;
+}
+
+}  // namespace trawl

@@ -1,0 +1,50 @@
+#include "coordinator/cli/run_command.hpp"
+
+#include <fmt/core.h>
+
+#include "coordinator/cli/shared_options.hpp"
+#include "coordinator/cli/terminal_watcher.hpp"
+#include "coordinator/export/output_file.hpp"
+#include "coordinator/export/reports.hpp"
+
+namespace trawl {
+namespace {
+
+ExitStatus exit_status(const RunReport& report) {
+  if (!report.request.checks())
+    return report.searches[0].did_as_asked ? ExitStatus::done : ExitStatus::unknown;
+  switch (report.verdict()) {
+    case Verdict::holds: return ExitStatus::done;
+    case Verdict::violated: return ExitStatus::violated;
+    default: return ExitStatus::unknown;
+  }
+}
+
+}  // namespace
+
+void RunCommand::declare_run(Options& options) {
+  declare_resources(options, resources_);
+  options.group("Output");
+  declare_json(options, json_);
+  options.flag("--coverage", "List every transition and state that was never reached", coverage_);
+  options.text({"--lcov", "FILE", "Write the coverage of source lines in LCOV format"}, lcov_);
+}
+
+ExitStatus RunCommand::run() {
+  if (!lcov_.empty()) require_writable(lcov_);
+  TerminalWatcher watcher;
+  const RunReport report = drive({.resources = resources_,
+                                  .watcher = &watcher,
+                                  .coverage = coverage_ || !lcov_.empty(),
+                                  .narrate = !json_});
+  watcher.clear_line();
+  fmt::print("{}", json_ ? report_json(report) : report_text(report, coverage_));
+  if (json_ && report.resumable()) watcher.tell(resume_hint(report));
+  if (const auto& coverage = report.searches[0].coverage; coverage && !lcov_.empty()) {
+    write_output(lcov_, lcov_text(*coverage));
+    if (!coverage->exact) watcher.tell("warning: lines that " + lcov_ + " shows as missed may be reachable");
+  }
+  return exit_status(report);
+}
+
+}  // namespace trawl

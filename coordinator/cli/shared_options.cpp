@@ -1,0 +1,95 @@
+#include "coordinator/cli/shared_options.hpp"
+
+namespace trawl {
+namespace {
+
+using Times = Options::Times;
+
+void declare_properties(Options& options, Request& request) {
+  options.group("Properties");
+  options.texts({"--property", "P", "safety, assertions, ltl:NAME, never, accept or progress; repeatable"},
+                request.properties);
+  options.texts({"--ltl", "FORMULA", "Add the property ltl:option1, then ltl:option2"},
+                request.import.formulas);
+  options.texts({"--invariant", "EXPR", "Add the property invariant:1, then invariant:2"},
+                request.import.invariants);
+  options.flag("--fair", "Count only runs on which whatever stays enabled moves", request.fair);
+}
+
+void declare_filters(Options& options, Request& request) {
+  options.group("Conditions on states");
+  options.texts({"--observe", "EXPR", "Count the states where it can hold, and keep a trace to one"},
+                request.observe);
+  options.text({"--reach", "EXPR", "Stop at the first state where it can hold, with a trace"}, request.reach);
+  options.texts({"--avoid", "EXPR", "Go no further from states where it can hold"}, request.avoid);
+  options.texts({"--prefer", "EXPR", "Expand states where it can hold first; implies --order weighted"},
+                request.prefer);
+  options.flag("--until-covered", "Stop once every transition has fired", request.until_covered);
+}
+
+}  // namespace
+
+void declare_model(Options& options, ImportOptions& import) {
+  options.group("Model");
+  options.text({"MODEL", "", "The model's file; its extension picks the language"}, import.path,
+               Times::required);
+  options.text({"--lang", "NAME", "The language, whatever the extension"}, import.language);
+  options.texts({"-D", "NAME[=VALUE]", "Define a macro"}, import.defines);
+  options.texts({"-I", "DIR", "Look for included files there"}, import.include_folders);
+}
+
+void declare_search(Options& options, Request& request) {
+  declare_properties(options, request);
+  options.group("Search");
+  options.choice({"--reduce", "none|all", "Reductions, which change no verdict (default: all)"},
+                 request.reduce);
+  options.choice({"--merge", "none|equal|subsume", "Which states count as already seen (default: subsume)"},
+                 request.merge);
+  options.choice({"--merge-scope", "all|ancestors", "Which earlier states they are compared with"},
+                 request.merge_scope);
+  options.text({"--order", "bfs|dfs|random|weighted", "The order of the search (default: bfs)"},
+               request.order);
+  declare_seed(options, request.seed);
+  options.flag("--shortest", "Find traces of the fewest steps", request.shortest);
+  options.count({"--depth", "N", "Expand no state N or more steps from the start"}, request.max_depth, 0,
+                max_depth_bound);
+  options.count({"--max-steps", "N", "Stop after expanding N states"}, request.max_steps, 1, unlimited);
+  options.count({"--max-nodes", "N", "Stop after storing N states"}, request.max_nodes, 1, unlimited);
+  options.count({"--max-width", "N", "Keep the first N successors of each state"}, request.max_width, 1,
+                INT32_MAX);
+  options.choice({"--coverage-scope", "model|instance", "Whether instances of a machine count apart"},
+                 request.coverage_scope);
+  declare_filters(options, request);
+}
+
+void declare_store(Options& options, std::string& store) {
+  options.text({"--store", "DIR", "Where runs are kept (default: .trawl)"}, store);
+}
+
+void declare_resources(Options& options, Resources& resources) {
+  Placement& placement = resources.placement;
+  Budget& budget = resources.budget;
+  options.group("Resources");
+  options.count({"--threads", "N", "Threads of each worker (default: the cores it may use)"},
+                placement.threads, 1, 1024);
+  options.count({"--workers", "N", "Start N MPI workers"}, placement.workers, 1, 65536);
+  options.text({"--hostfile", "FILE", "The hosts of the workers, as mpirun reads them"}, placement.hostfile);
+  options.add({"--memory", "SIZE", "Memory of each worker, such as 512M or 16G"}, Times::optional,
+              [&budget](const std::string& text) { budget.memory = parse_size(text); });
+  options.add({"--time", "DURATION", "Checkpoint and stop after this long, such as 90s or 8h"},
+              Times::optional, [&budget](const std::string& text) { budget.seconds = parse_duration(text); });
+  options.add({"--checkpoint", "DURATION", "Time between checkpoints (default: 60s)"}, Times::optional,
+              [&budget](const std::string& text) { budget.checkpoint_seconds = parse_duration(text); });
+  declare_store(options, resources.store);
+  options.flag("--no-native", "Interpret the model instead of compiling it", budget.native, false);
+}
+
+void declare_json(Options& options, bool& json) {
+  options.flag("--json", "Print one JSON object instead of text", json);
+}
+
+void declare_seed(Options& options, std::uint64_t& seed) {
+  options.count({"--seed", "N", "The seed of random choices (default: 0)"}, seed, 0, UINT64_MAX);
+}
+
+}  // namespace trawl

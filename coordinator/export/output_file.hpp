@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace trawl {
+
+/// Throws InputError unless `path` could be written, so that a long run does not end on a mistyped name.
+void require_writable(const std::string& path);
+
+/// Throws Failure.
+void write_output(const std::string& path, std::string_view text);
+
+}  // namespace trawl

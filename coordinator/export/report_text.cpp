@@ -1,0 +1,174 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "coordinator/export/reports.hpp"
+#include "coordinator/export/words.hpp"
+
+namespace trawl {
+namespace {
+
+constexpr std::size_t gaps_shown = 10;
+constexpr std::size_t depths_shown = 30;
+
+std::string row(std::string_view key, std::string_view value) {
+  return fmt::format("  {:<13}{}\n", key, value);
+}
+
+std::string headline(const Discovery& discovery) {
+  return fmt::format("{}{}", one_line(discovery.message),
+                     discovery.where.empty() ? "" : " at " + one_line(discovery.where));
+}
+
+std::string trace_text(const std::string& title, const Discovery& discovery) {
+  return fmt::format("{}\n{}  trace of {}: trawl replay {}\n\n", title, discovery.narration,
+                     counted(discovery.steps, "step"), shell_word(discovery.trace));
+}
+
+std::string traces_text(const SearchReport& search, const Request& request) {
+  std::string text;
+  for (const Discovery& violation : search.violations) {
+    if (!violation.trace.empty()) text += trace_text(search.property + ": " + headline(violation), violation);
+  }
+  if (!request.reach.empty() && !search.observations.empty() && search.observations.back().example) {
+    text += trace_text("reached " + one_line(request.reach), *search.observations.back().example);
+  }
+  return text;
+}
+
+std::string tally_text(const Tally& tally, std::string_view noun, const Coverage& coverage, bool all) {
+  std::string text =
+      row("coverage", fmt::format("{} of {}, per {}", grouped(tally.reached()), counted(tally.total, noun),
+                                  coverage.scope == CoverageScope::model ? "model" : "instance"));
+  if (tally.gaps.empty() || !(all || coverage.exact)) return text;
+  text +=
+      coverage.exact ? "  never reached:\n" : "  not reached by this search, which did not see everything:\n";
+  for (std::size_t i = 0; i < tally.gaps.size(); ++i) {
+    if (i == gaps_shown && !all) {
+      return text + fmt::format("    and {} more; --coverage lists them\n", grouped(tally.gaps.size() - i));
+    }
+    const Gap& gap = tally.gaps[i];
+    text += fmt::format("    {}:{}  {}  {}\n", one_line(gap.file), gap.line, one_line(gap.machine),
+                        one_line(gap.label, 80));
+  }
+  return text;
+}
+
+std::string workers_text(const Checkpoint& checkpoint) {
+  if (checkpoint.workers.size() < 2) return "";
+  std::string text =
+      row("workers", fmt::format("{}, over {}", checkpoint.workers.size(), checkpoint.transport));
+  for (std::size_t i = 0; i < checkpoint.workers.size(); ++i) {
+    const WorkerFigures& worker = checkpoint.workers[i];
+    text += fmt::format("    {}: expanded {}, stole {}, sent {}, memory {}\n", i, grouped(worker.expanded),
+                        grouped(worker.stolen), size_text(worker.bytes_sent), size_text(worker.memory_bytes));
+  }
+  return text;
+}
+
+/// What `check` and `explore` both say below the first line of a search.
+std::string details_text(const SearchReport& search, bool all_gaps) {
+  std::string text;
+  for (const std::string& premise : search.vacuous) {
+    text += fmt::format("  warning: the premise {} is never true, so the formula may hold for that alone\n",
+                        one_line(premise));
+  }
+  for (const Observation& seen : search.observations) {
+    text +=
+        row("observed", fmt::format("{} in {}{}", one_line(seen.condition), counted(seen.states, "state"),
+                                    seen.example ? ": trawl replay " + shell_word(seen.example->trace) : ""));
+  }
+  if (const auto share = share_without_z3(search.last.results.counters)) {
+    text += row("guards", fmt::format("{:.1f}% settled without Z3", 100 * *share));
+  }
+  text += workers_text(search.last);
+  if (const auto& coverage = search.coverage) {
+    text += tally_text(coverage->transitions, "transition", *coverage, all_gaps);
+    if (coverage->states) text += tally_text(*coverage->states, "state", *coverage, all_gaps);
+  }
+  return text;
+}
+
+std::string check_text(const RunReport& report, bool all_gaps) {
+  std::size_t width = 0;
+  for (const SearchReport& search : report.searches) width = std::max(width, search.property.size());
+  std::string text;
+  for (const SearchReport& search : report.searches) {
+    std::vector<std::string> remarks;
+    if (search.violations.size() == 1) remarks.push_back(headline(search.violations[0]));
+    if (search.violations.size() > 1) remarks.push_back(counted(search.violations.size(), "violation"));
+    if (search.verdict == Verdict::unknown || report.request.keep_going) {
+      remarks.insert(remarks.end(), search.reasons.begin(), search.reasons.end());
+    }
+    text += fmt::format("{:<{}}  {:<8}  {}{}({}, {})\n", search.property, width, name_of(search.verdict),
+                        joined(remarks, "; "), remarks.empty() ? "" : " ",
+                        counted(search.last.results.states, "state"), duration_text(search.last.seconds));
+    text += details_text(search, all_gaps);
+  }
+  return text;
+}
+
+std::string explore_text(const RunReport& report, bool all_gaps) {
+  const SearchReport& search = report.searches[0];
+  const Results& results = search.last.results;
+  std::string text =
+      fmt::format("{}: {} ({})\n", one_line(report.request.import.path),
+                  search.complete ? "complete" : "not complete: " + joined(search.reasons, "; "),
+                  duration_text(search.last.seconds));
+  text += row("states", grouped(results.states)) + row("transitions", grouped(transition_count(results)));
+  std::vector<std::string> depths;
+  for (const std::int64_t count : results.per_depth) {
+    if (depths.size() <= depths_shown)
+      depths.push_back(depths.size() < depths_shown ? grouped(count) : "...");
+  }
+  if (!depths.empty()) text += row("per depth", joined(depths, " "));
+  for (const Discovery& violation : search.violations) text += row("found", headline(violation));
+  if (!search.violations.empty()) text += row("", "'trawl check --keep-going' confirms each with a trace");
+  return text + details_text(search, all_gaps);
+}
+
+}  // namespace
+
+std::string_view name_of(Verdict verdict) {
+  return verdict == Verdict::holds ? "holds" : verdict == Verdict::violated ? "violated" : "unknown";
+}
+
+std::optional<double> share_without_z3(const Counters& counters) {
+  const auto count = [&](const char* name) {
+    const auto found = counters.find(name);
+    return found == counters.end() ? 0.0 : static_cast<double>(found->second);
+  };
+  if (count("solver.guards") == 0) return std::nullopt;
+  return 1 - count("solver.z3_guards") / count("solver.guards");
+}
+
+std::string resume_hint(const RunReport& report) {
+  return fmt::format("The run is saved. To go on: trawl resume {}{}", shell_word(report.name),
+                     report.store == Resources{}.store ? "" : " --store " + shell_word(report.store));
+}
+
+std::string report_text(const RunReport& report, bool all_gaps) {
+  std::string text;
+  if (report.resumed_from) {
+    text += fmt::format("resumed {} from {}\n", report.name, counted(*report.resumed_from, "state"));
+  }
+  for (const SearchReport& search : report.searches) text += traces_text(search, report.request);
+  text += report.request.checks() ? check_text(report, all_gaps) : explore_text(report, all_gaps);
+  return report.resumable() ? text + resume_hint(report) + '\n' : text;
+}
+
+std::string lcov_text(const Coverage& coverage) {
+  std::string text;
+  for (const auto& [file, lines] : coverage.lines) {
+    text += fmt::format("TN:\nSF:{}\n", one_line(std::filesystem::absolute(file).string(), SIZE_MAX));
+    std::size_t hit = 0;
+    for (const auto& [line, count] : lines) {
+      text += fmt::format("DA:{},{}\n", line, count);
+      hit += count > 0;
+    }
+    text += fmt::format("LF:{}\nLH:{}\nend_of_record\n", lines.size(), hit);
+  }
+  return text;
+}
+
+}  // namespace trawl

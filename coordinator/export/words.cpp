@@ -1,0 +1,109 @@
+#include "coordinator/export/words.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+
+namespace trawl {
+namespace {
+
+bool continues(char byte) { return (byte & 0xC0) == 0x80; }
+
+bool is_utf8(std::string_view text) {
+  constexpr char32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+  for (std::size_t at = 0; at < text.size();) {
+    const auto lead = static_cast<unsigned char>(text[at++]);
+    const int length = std::countl_one(lead);
+    if (length == 0) continue;
+    if (length == 1 || length > 4) return false;
+    char32_t code = lead & (0x7F >> length);
+    for (int i = 1; i < length; ++i) {
+      if (at == text.size() || !continues(text[at])) return false;
+      code = code << 6 | (text[at++] & 0x3F);
+    }
+    if (code < least[length] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string grouped(std::uint64_t number) {
+  if (number < 1000) return std::to_string(number);
+  return fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
+}
+
+std::string rounded(double number) {
+  if (number < 1e3) return fmt::format("{:.0f}", number);
+  if (number < 1e6) return fmt::format("{:.1f}k", number / 1e3);
+  return number < 1e9 ? fmt::format("{:.1f}M", number / 1e6) : fmt::format("{:.1f}G", number / 1e9);
+}
+
+std::string counted(std::uint64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
+}
+
+std::string size_text(std::uint64_t bytes) {
+  const auto size = static_cast<double>(bytes);
+  if (bytes < 1 << 20) return fmt::format("{:.0f} KiB", size / (1 << 10));
+  if (bytes < 1 << 30) return fmt::format("{:.0f} MiB", size / (1 << 20));
+  return fmt::format("{:.1f} GiB", size / (1 << 30));
+}
+
+std::string duration_text(double seconds) {
+  if (seconds < 60) return fmt::format("{:.{}f} s", seconds, seconds < 10 ? 2 : 1);
+  const auto whole = static_cast<std::uint64_t>(seconds);
+  if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);
+  return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string text;
+  for (std::size_t i = 0; i < parts.size(); ++i) text.append(i == 0 ? "" : separator).append(parts[i]);
+  return text;
+}
+
+std::string as_utf8(std::string_view text) {
+  if (is_utf8(text)) return std::string(text);
+  std::string converted;
+  for (const char character : text) {
+    const auto byte = static_cast<unsigned char>(character);
+    if (byte >= 0x80) converted += static_cast<char>(0xC0 | byte >> 6);
+    converted += static_cast<char>(byte >= 0x80 ? byte & 0xBF : byte);
+  }
+  return converted;
+}
+
+std::string one_line(std::string_view text, std::size_t limit) {
+  const std::string whole = as_utf8(text);
+  std::string line;
+  std::size_t width = 0;
+  for (std::size_t i = 0; i < whole.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(whole[i]);
+    const bool high_control = byte == 0xC2 && static_cast<unsigned char>(whole[i + 1]) < 0xA0;
+    const bool blank = byte <= ' ' || byte == 0x7F || high_control;
+    i += high_control;
+    if (blank && (line.empty() || line.back() == ' ')) continue;
+    if (!continues(static_cast<char>(byte)) && width++ == limit) return line + "...";
+    line += blank ? ' ' : static_cast<char>(byte);
+  }
+  if (line.ends_with(' ')) line.pop_back();
+  return line;
+}
+
+std::size_t width_of(std::string_view text) { return text.size() - std::ranges::count_if(text, continues); }
+
+std::string shell_word(const std::string& word) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("/._-+:,").find(static_cast<char>(c)) != std::string::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char character : word) quoted += character == '\'' ? "'\\''" : std::string(1, character);
+  return quoted + "'";
+}
+
+}  // namespace trawl

@@ -1,0 +1,139 @@
+#include "coordinator/run/driver.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "common/errors.hpp"
+#include "coordinator/run/judge.hpp"
+
+namespace trawl {
+namespace {
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// The keys of the sites that the search found too small.
+std::vector<std::uint32_t> outgrown_keys(const Model& model, const Results& results) {
+  std::vector<std::uint32_t> keys;
+  for (const auto& [subject, witness] : results.witnesses) {
+    if (subject.kind != Subject::Kind::site || subject.id >= model.sites.size()) continue;
+    const Site& site = model.sites[SiteId{subject.id}];
+    if (site.kind == SiteKind::outgrown && std::ranges::count(keys, site.key) == 0) keys.push_back(site.key);
+  }
+  return keys;
+}
+
+/// Takes a stored run through its searches, one property after the other.
+class Driver {
+ public:
+  /// `model` was imported with the request's own options.
+  Driver(const StoredRun& run, Model model, const Session& session, const Stopwatch& stopwatch)
+      : run_(run),
+        request_(run.record().request),
+        session_(session),
+        stopwatch_(stopwatch),
+        import_(import_options(request_)),
+        model_(std::move(model)) {}
+
+  RunReport drive(bool resumed) {
+    RunReport report{.request = request_, .store = session_.resources.store, .name = run_.folder().name()};
+    for (const std::string& property : chosen_properties(model_, request_)) {
+      report.searches.push_back(decide(report.searches.size(), property));
+    }
+    if (!report.resumable()) run_.finish();
+    if (resumed) report.resumed_from = stored_before_;
+    report.seconds = stopwatch_.seconds();
+    return report;
+  }
+
+ private:
+  SearchReport decide(std::uint32_t number, const std::string& property) {
+    const SearchFolder folder = run_.folder().search(number);
+    bool afresh = !folder.has_job();
+    if (afresh && number > 0 && must_stop()) return {.property = property, .reasons = {"not begun"}};
+    for (std::vector<std::uint32_t> room = run_.room(number);; afresh = true) {
+      make_room(room);
+      const Plan plan = plan_search(model_, request_, property);
+      Start start{.folder = folder.path()};
+      if (afresh) {
+        start.job = {prepare(plan.model, plan.goal), plan.options};
+        folder.create(start.job);
+      } else {
+        start.job = folder.job();
+        start.from = folder.latest();
+        if (start.from) stored_before_ += start.from->results.states;
+      }
+      const Checkpoint last = search(start, property);
+      const std::vector<std::uint32_t> keys = outgrown_keys(start.job.model, last.results);
+      if (keys.empty()) return judge({run_, number, property, import_, plan, start, last}, session_);
+      room.insert(room.end(), keys.begin(), keys.end());
+      run_.set_room(number, room);
+    }
+  }
+
+  Checkpoint search(Start& start, const std::string& property) {
+    if (start.from && !start.from->resumable()) return *start.from;
+    constexpr double a_moment = 1e-3;  // Zero would mean no limit.
+    start.budget = session_.resources.budget;
+    if (start.budget.seconds > 0) start.budget.seconds = std::max(seconds_left(), a_moment);
+    session_.watcher->begin(property);
+    return run_search(start, session_.resources.placement, *session_.watcher);
+  }
+
+  void make_room(const std::vector<std::uint32_t>& room) {
+    if (room == import_.outgrown) return;
+    import_.outgrown = room;
+    model_ = import_model(import_, run_.record().sources.sealed());
+  }
+
+  [[nodiscard]] double seconds_left() const {
+    return session_.resources.budget.seconds - stopwatch_.seconds();
+  }
+  [[nodiscard]] bool must_stop() const {
+    return session_.watcher->wants_stop() || (session_.resources.budget.seconds > 0 && seconds_left() <= 0);
+  }
+
+  const StoredRun& run_;
+  const Request& request_;
+  const Session& session_;
+  const Stopwatch& stopwatch_;
+  ImportOptions import_;
+  Model model_;
+  std::uint64_t stored_before_ = 0;
+};
+
+}  // namespace
+
+RunReport start_run(const Request& request, const Session& session) {
+  const Stopwatch stopwatch;
+  Model model = import_model(import_options(request));
+  for (const std::string& warning : model.warnings) session.watcher->tell(warning);
+  chosen_properties(model, request);  // A mistyped name leaves no run behind.
+  const StoredRun run =
+      StoredRun::create(session.resources.store, model.name, {request, RecordedSources::of(model)});
+  return Driver(run, std::move(model), session, stopwatch).drive(false);
+}
+
+RunReport resume_run(const std::string& name, const Session& session) {
+  const Stopwatch stopwatch;
+  const StoredRun run = StoredRun::open(session.resources.store, name);
+  const auto& [request, sources] = run.record();
+  const auto comparison = sources.compare_with_disk();
+  for (const std::string& path : comparison.changed) {
+    session.watcher->tell(fmt::format("note: {} has changed; the run goes on with the recorded text", path));
+  }
+  for (const std::string& path : comparison.gone) {
+    session.watcher->tell(fmt::format("note: {} is gone; the run goes on with the recorded text", path));
+  }
+  return Driver(run, import_model(import_options(request), sources.sealed()), session, stopwatch).drive(true);
+}
+
+}  // namespace trawl

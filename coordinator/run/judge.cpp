@@ -1,0 +1,126 @@
+#include "coordinator/run/judge.hpp"
+
+#include <fmt/core.h>
+
+#include "coordinator/export/words.hpp"
+#include "coordinator/run/discoverer.hpp"
+#include "worker/search/stored_nodes.hpp"
+
+namespace trawl {
+namespace {
+
+constexpr std::string_view open_prefix = "open.";
+
+std::uint64_t observed_count(const Results& results, PredicateId predicate) {
+  const auto found = results.counters.find(fmt::format("observed.{}", index_of(predicate)));
+  return found == results.counters.end() ? 0 : found->second;
+}
+
+/// Whether the cut that an "open." counter names is one that an option makes.
+bool is_requested_cut(std::string_view cut) {
+  return cut.find("depth") != std::string::npos || cut == "avoided nodes" || cut == "the width limit";
+}
+
+std::string reason_for(const EndedSearch& search, const Session& session) {
+  const Request& request = search.run.record().request;
+  switch (search.last.ending) {
+    case Ending::exhausted: return "";
+    case Ending::limit: return "stopped at the limit on steps or states";
+    case Ending::found:
+      if (request.checks() && std::ranges::any_of(search.last.results.witnesses, [](const auto& entry) {
+            return entry.first.is_violation();
+          })) {
+        return "stopped at what looked like a violation";
+      }
+      return "stopped on finding what was sought";
+    default: return session.watcher->wants_stop() ? "interrupted" : "out of time";
+  }
+}
+
+void assess_completeness(const EndedSearch& search, const Session& session, SearchReport& report) {
+  if (std::string reason = reason_for(search, session); !reason.empty()) report.reasons.push_back(reason);
+  report.did_as_asked = !search.last.resumable();
+  for (const auto& [name, count] : search.last.results.counters) {
+    if (count == 0 || !name.starts_with(open_prefix)) continue;
+    const std::string cut = name.substr(open_prefix.size());
+    report.reasons.push_back(fmt::format("{} ({})", cut, counted(count, "time")));
+    report.did_as_asked &= is_requested_cut(cut);
+  }
+  report.complete = report.reasons.empty();
+}
+
+void add_violations(const EndedSearch& search, Discoverer& discoverer, SearchReport& report) {
+  const Request& request = search.run.record().request;
+  std::multimap<std::uint64_t, Subject> by_rank;
+  for (const auto& [subject, witness] : search.last.results.witnesses) {
+    if (subject.is_violation()) by_rank.emplace(witness.rank, subject);
+  }
+  for (const auto& [rank, subject] : by_rank) {
+    if (!request.checks()) {
+      Discovery noted = discoverer.note(subject);
+      const auto same = [&](const Discovery& other) {
+        return other.where == noted.where && other.message == noted.message;
+      };
+      if (std::ranges::none_of(report.violations, same)) report.violations.push_back(std::move(noted));
+    } else if (auto confirmed = discoverer.confirm(subject, report.reasons)) {
+      report.violations.push_back(std::move(*confirmed));
+      if (!request.keep_going) return;
+    }
+  }
+}
+
+void add_observations(const EndedSearch& search, Discoverer& discoverer, SearchReport& report) {
+  const Results& results = search.last.results;
+  for (const PredicateId predicate : search.plan.observed) {
+    Observation seen{search.plan.model.predicates[predicate].text, observed_count(results, predicate)};
+    const Subject subject{Subject::Kind::predicate, index_of(predicate)};
+    if (results.witnesses.contains(subject)) seen.example = discoverer.confirm(subject, report.reasons);
+    report.observations.push_back(std::move(seen));
+  }
+  if (!search.run.record().request.reach.empty() && !report.observations.back().example) {
+    report.did_as_asked &= report.complete && report.observations.back().states == 0;
+  }
+}
+
+Coverage coverage_of(const EndedSearch& search, const Session& session, StoredNodes& nodes, bool complete) {
+  const CoverageScope scope = coverage_scope(search.plan.model, search.run.record().request);
+  const auto& fired = search.last.results.fired;
+  Coverage coverage = transition_coverage(search.plan.model, scope, fired);
+  // A claim cuts off the runs that it has no interest in.
+  coverage.exact = complete && search.plan.goal.kind != Goal::Kind::property;
+  if (session.coverage) coverage.states = state_coverage(search.start.job, scope, fired, nodes);
+  return coverage;
+}
+
+}  // namespace
+
+SearchReport judge(const EndedSearch& search, const Session& session) {
+  const Request& request = search.run.record().request;
+  StoredNodes nodes(search.start.folder, search.start.job, search.last.segments);
+  Discoverer discoverer(search, session, nodes);
+  SearchReport report{.property = search.property};
+  assess_completeness(search, session, report);
+  add_violations(search, discoverer, report);
+  if (!report.violations.empty()) {
+    report.verdict = Verdict::violated;
+    if (search.last.ending == Ending::found && request.checks()) report.reasons = {"stopped at a violation"};
+  } else if (report.reasons.empty()) {
+    report.verdict = Verdict::holds;
+    for (const PredicateId premise : search.plan.premises) {
+      if (observed_count(search.last.results, premise) > 0) continue;
+      report.vacuous.push_back(search.plan.model.predicates[premise].text);
+    }
+  }
+  add_observations(search, discoverer, report);
+  if (search.number == 0 && (session.coverage || request.until_covered || !request.checks())) {
+    report.coverage = coverage_of(search, session, nodes, report.complete);
+    if (request.until_covered && !report.coverage->transitions.gaps.empty()) {
+      report.did_as_asked &= report.complete;
+    }
+  }
+  report.last = search.last;
+  report.last.results.witnesses.clear();
+  return report;
+}
+
+}  // namespace trawl

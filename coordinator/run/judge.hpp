@@ -1,0 +1,23 @@
+#pragma once
+
+#include "coordinator/run/driver.hpp"
+#include "coordinator/run/plan.hpp"
+#include "coordinator/run/stored_run.hpp"
+
+namespace trawl {
+
+/// A search that has come to an end, with all that led to it.
+struct EndedSearch {
+  const StoredRun& run;
+  std::uint32_t number;
+  const std::string& property;
+  const ImportOptions& import;
+  const Plan& plan;
+  const Start& start;
+  const Checkpoint& last;
+};
+
+/// Says what the search has shown. Its traces are replayed and written to the run's folder.
+SearchReport judge(const EndedSearch& search, const Session& session);
+
+}  // namespace trawl

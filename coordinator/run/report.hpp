@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "coordinator/run/coverage.hpp"
+#include "coordinator/run/request.hpp"
+
+namespace trawl {
+
+/// From best to worst.
+enum class Verdict : std::uint8_t { holds, unknown, violated };
+
+/// A violation, or a state that was sought.
+struct Discovery {
+  /// "assertion", "deadlock", "cycle", "claim", "runtime", "trace", "invariant" or "condition".
+  std::string kind;
+  std::string message;
+  /// "file:line:column", or empty.
+  std::string where;
+  /// The trace file. Empty where `explore` only notes a violation.
+  std::string trace;
+  std::uint64_t steps = 0;
+  /// The trace for a terminal, if the session asked for it.
+  std::string narration;
+};
+
+struct Observation {
+  std::string condition;
+  std::uint64_t states = 0;
+  std::optional<Discovery> example;
+};
+
+struct SearchReport {
+  /// Empty for plain exploration.
+  std::string property;
+  Verdict verdict = Verdict::unknown;
+  /// Why the search is not complete, or why what it found proves nothing.
+  std::vector<std::string> reasons;
+  /// It saw every behaviour.
+  bool complete = false;
+  /// Complete, or cut short only where the user asked for that.
+  bool did_as_asked = false;
+  /// Without its witnesses. A search that never began has an empty one.
+  Checkpoint last;
+  std::vector<Discovery> violations;
+  std::vector<Observation> observations;
+  /// Premises of the formula that were never true.
+  std::vector<std::string> vacuous;
+  std::optional<Coverage> coverage;
+};
+
+struct RunReport {
+  Request request;
+  std::string store;
+  std::string name;
+  /// At least one; `explore` has exactly one.
+  std::vector<SearchReport> searches;
+  /// The states that were stored already, if the run was resumed.
+  std::optional<std::uint64_t> resumed_from;
+  double seconds = 0;
+
+  [[nodiscard]] Verdict verdict() const {
+    return std::ranges::max_element(searches, {}, &SearchReport::verdict)->verdict;
+  }
+  [[nodiscard]] bool resumable() const {
+    return std::ranges::any_of(searches, [](const SearchReport& search) { return search.last.resumable(); });
+  }
+};
+
+}  // namespace trawl

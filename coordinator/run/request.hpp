@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/search/job.hpp"
+#include "coordinator/import/import.hpp"
+#include "coordinator/run/launch.hpp"
+
+namespace trawl {
+
+/// Reports list a count for every depth up to the bound.
+inline constexpr std::uint64_t max_depth_bound = 10'000'000;
+
+/// What the user asked of a run, option by option. It is recorded, and a resumed run keeps it.
+struct Request {
+  /// "check" or "explore".
+  std::string command;
+  /// Its predicates are left empty: they are the conditions below.
+  ImportOptions import;
+  /// Empty: the command's default.
+  std::vector<std::string> properties;
+  bool fair = false;
+  bool keep_going = false;
+  bool shortest = false;
+
+  std::string reduce = "all";
+  std::string merge = "subsume";
+  std::string merge_scope = "all";
+  /// Empty: weighted if something is preferred, else breadth-first.
+  std::string order;
+  std::uint64_t seed = 0;
+  std::uint64_t max_depth = unlimited;
+  std::uint64_t max_steps = unlimited;
+  std::uint64_t max_nodes = unlimited;
+  std::uint64_t max_width = unlimited;
+
+  std::vector<std::string> observe;
+  std::string reach;
+  std::vector<std::string> avoid;
+  std::vector<std::string> prefer;
+  bool until_covered = false;
+  /// "model", "instance", or empty for the language's custom.
+  std::string coverage_scope;
+
+  [[nodiscard]] bool checks() const { return command == "check"; }
+  bool operator==(const Request&) const = default;
+};
+
+/// What one start of a run may use. `budget.seconds` is for all of its searches together.
+struct Resources {
+  std::string store = ".trawl";
+  Placement placement;
+  Budget budget;
+};
+
+}  // namespace trawl
