@@ -93,9 +93,11 @@ class Terms {
   void grow_table();
   Value wide(std::int64_t number);
   Value connect(TermKind kind, std::span<const Value> formulas);
-  Value combine(Value a, Value scale, Value b);
-  Value finish_sum(std::size_t base);
+  std::size_t push_sum(Value a, Value scale, Value b);
+  Value pop_sum(std::size_t base);
+  Value atom(TermKind kind, Value left, Value bound);
   Value operation(TermKind kind, Value a, Value b);
+  Value wrap(Value operand, std::int64_t bits, bool is_signed);
   Value substituted(Value value, std::uint64_t walk, const std::function<Value(Value)>& image);
 
   std::vector<Block> blocks_;
