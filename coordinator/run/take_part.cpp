@@ -1,0 +1,57 @@
+#include "coordinator/run/take_part.hpp"
+
+#include <algorithm>
+
+#include "coordinator/run/conductor.hpp"
+#include "coordinator/run/memory_budget.hpp"
+#include "storage/search_folder.hpp"
+#include "worker/search/run_lanes.hpp"
+
+namespace trawl {
+namespace {
+
+Checkpoint coordinate(const Start& start, Transport& transport, Watcher& watcher) {
+  using Seconds = std::chrono::duration<double>;
+  constexpr double progress_interval = 0.25;
+  const SearchFolder folder(start.folder);
+  Conductor conductor(start, transport, [&](const Checkpoint& checkpoint) { folder.commit(checkpoint); });
+  const auto began = std::chrono::steady_clock::now();
+  try {
+    for (double shown = 0;;) {
+      const double now = Seconds(std::chrono::steady_clock::now() - began).count();
+      if (watcher.wants_stop()) conductor.interrupt();
+      const double due = conductor.work(now);
+      if (conductor.result()) return *conductor.result();
+      if (now - shown >= progress_interval) {
+        watcher.show(conductor.progress());
+        shown = now;
+      }
+      transport.wait(transport.topology().coordinator(),
+                     std::chrono::ceil<std::chrono::microseconds>(Seconds(due - now)));
+    }
+  } catch (...) {
+    conductor.dismiss();
+    throw;
+  }
+}
+
+}  // namespace
+
+std::optional<Checkpoint> take_part(const Start& start, Transport& transport, Watcher& watcher) {
+  const Topology& topology = transport.topology();
+  const std::uint32_t worker = transport.worker();
+  const std::uint32_t lanes = topology.first_lane[worker + 1] - topology.first_lane[worker];
+  const auto store = create_node_database(std::filesystem::path(start.folder) / database_name(start, worker),
+                                          record_format(start.job));
+  const StepperFactory steppers(start.job.model, start.job.options.merge, start.budget.native);
+
+  std::optional<Checkpoint> result;
+  run_lanes(
+      {start, transport, steppers, *store, lane_memory(start.budget.memory, lanes, topology.workers_here)},
+      [&] {
+        if (worker == 0) result = coordinate(start, transport, watcher);
+      });
+  return result;
+}
+
+}  // namespace trawl

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "worker/filters/filter.hpp"
+
+namespace trawl {
+
+std::unique_ptr<Filter> make_violation_filter(FilterContext& context);
+std::unique_ptr<Filter> make_depth_filter(FilterContext& context);
+std::unique_ptr<Filter> make_width_filter(FilterContext& context, const std::vector<std::int64_t>& arguments);
+std::unique_ptr<Filter> make_observe_filter(FilterContext& context,
+                                            const std::vector<std::int64_t>& arguments);
+std::unique_ptr<Filter> make_reach_filter(FilterContext& context, const std::vector<std::int64_t>& arguments);
+std::unique_ptr<Filter> make_avoid_filter(FilterContext& context, const std::vector<std::int64_t>& arguments);
+std::unique_ptr<Filter> make_prefer_filter(FilterContext& context,
+                                           const std::vector<std::int64_t>& arguments);
+
+}  // namespace trawl

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "partition/exchange.hpp"
+#include "partition/visited_set.hpp"
+#include "worker/filters/filter.hpp"
+#include "worker/search/frontier.hpp"
+#include "worker/search/graph.hpp"
+#include "worker/search/journal.hpp"
+
+namespace trawl {
+
+/// The search loop of one lane: select a batch, filter it, expand it, filter the children, and send them to
+/// their owners, who admit them to their frontiers.
+class Explorer {
+ public:
+  Explorer(const Start& start, Stepper& stepper, Exchange& exchange, NodeWriter& store,
+           std::size_t max_bytes);
+
+  void add_initial_nodes();
+  /// False if the frontier is empty or this lane's share of a limit is used up.
+  bool expand_batch();
+  void admit(std::span<const Word> candidates);
+  void restore(std::span<const Word> records);
+  void settle();
+  void borrow(std::span<const Word> records);
+  void lend_to_thieves();
+  /// Makes what was admitted durable.
+  Snapshot save();
+
+  [[nodiscard]] Status status() const;
+  [[nodiscard]] bool has_nodes() const { return frontier_->size() > 0; }
+  [[nodiscard]] bool limited() const;
+
+  FilterContext& context() { return context_; }
+  Results& results() { return results_; }
+  Frontier& frontier() { return *frontier_; }
+  /// Null if nodes have no owners.
+  VisitedSet* visited() { return visited_.get(); }
+  [[nodiscard]] const NodeIds& ids() const { return ids_; }
+
+ private:
+  void send_children();
+  void enqueue_admitted();
+  void enqueue(WordBuffer& records, bool again);
+  void note_ids(std::span<const Word> records);
+
+  const Job& job_;
+  RecordFormat format_;
+  Stepper& stepper_;
+  Exchange& exchange_;
+  Results results_;
+  FilterContext context_;
+  std::vector<std::unique_ptr<Filter>> filters_;
+  SpillArea spill_;
+  std::unique_ptr<VisitedSet> visited_;
+  std::unique_ptr<Frontier> frontier_;
+  Journal journal_;
+  NodeIds ids_;
+  std::size_t batch_;
+  std::uint64_t step_share_;
+  std::uint64_t node_share_;
+  std::uint64_t stolen_ = 0;
+
+  std::vector<Parent> parents_;
+  Expansion expansion_;
+  WordBuffer deepened_;
+  Admitted admitted_;
+};
+
+}  // namespace trawl

@@ -1,0 +1,70 @@
+#include "worker/search/run_lanes.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+#include <latch>
+
+namespace trawl {
+namespace {
+
+constexpr std::chrono::milliseconds longest_sleep{20};
+// The evaluator and the solver recurse over expressions and terms.
+constexpr std::size_t stack_bytes = std::size_t{64} << 20;
+
+void await_dismissal(Transport& transport, Address self) {
+  struct : Recipient {
+    bool dismissed = false;
+    void on_poll(const Poll& poll) override { dismissed = poll.phase == Phase::exit; }
+  } listener;
+  while (!listener.dismissed) {
+    transport.wait(self, longest_sleep);
+    if (const auto message = transport.receive(self)) listener.deliver(message->words());
+  }
+}
+
+void run_lane(const Workshop& workshop, Address self) {
+  Transport& transport = workshop.transport;
+  Status failure;
+  try {
+    Lane lane(workshop, self);
+    while (!lane.finished()) {
+      if (!lane.work() && !lane.finished()) transport.wait(self, longest_sleep);
+    }
+    return;
+  } catch (const std::bad_alloc&) {
+    failure.error = "out of memory; resume with a lower --memory";
+  } catch (const std::exception& error) {
+    failure.error = error.what();
+  }
+  transport.send(transport.topology().coordinator(), encode(self, failure));
+  await_dismissal(transport, self);
+}
+
+}  // namespace
+
+void run_lanes(const Workshop& workshop, const std::function<void()>& meanwhile) {
+  const auto& first_lane = workshop.transport.topology().first_lane;
+  const Address first = first_lane[workshop.transport.worker()];
+  const auto count = static_cast<int>(first_lane[workshop.transport.worker() + 1] - first);
+  // Lanes wait for each other, so each needs a thread even where there are fewer cores.
+  const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, count + 1);
+  const tbb::global_control stacks(tbb::global_control::thread_stack_size, stack_bytes);
+  tbb::task_arena arena(count, 0);
+  const auto running = std::make_shared<std::latch>(count);
+  for (int i = 0; i < count; ++i) {
+    arena.enqueue([&workshop, running, self = first + i] {
+      run_lane(workshop, self);
+      running->count_down();
+    });
+  }
+  try {
+    meanwhile();
+  } catch (...) {
+    running->wait();
+    throw;
+  }
+  running->wait();
+}
+
+}  // namespace trawl
