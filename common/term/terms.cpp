@@ -10,8 +10,6 @@ namespace {
 constexpr std::size_t header_words = sizeof(Term) / sizeof(Value);
 constexpr std::size_t block_words = 8192;
 
-bool has_raw_parts(TermKind kind) { return kind == TermKind::big || kind == TermKind::text; }
-
 bool is_linear_kind(TermKind kind) {
   return kind == TermKind::big || kind == TermKind::ratio || kind == TermKind::sum || is_atom(kind) ||
          (kind >= TermKind::negation && kind <= TermKind::disjunction);

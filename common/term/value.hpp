@@ -102,6 +102,7 @@ enum class TermKind : std::uint8_t {
   forall,
 };
 
+constexpr bool has_raw_parts(TermKind kind) { return kind == TermKind::big || kind == TermKind::text; }
 constexpr bool is_atom(TermKind kind) { return kind >= TermKind::equal && kind <= TermKind::greater; }
 
 /// Its parts follow it in memory.

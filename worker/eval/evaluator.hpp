@@ -59,6 +59,8 @@ class Evaluator {
   void count(Counters& counters) const;
 
  private:
+  Value decided(Value closed);
+
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };

@@ -1,0 +1,97 @@
+#include "worker/eval/evaluating_stepper.hpp"
+
+#include <algorithm>
+
+#include "worker/eval/engine.hpp"
+
+namespace trawl {
+namespace {
+
+class EvaluatingStepper final : public Stepper, OutcomeSink {
+ public:
+  EvaluatingStepper(const Model& model, Merge merge) : engine_(model, merge, false), store_(engine_.store) {}
+
+  void initial(Word label, Expansion& out) override {
+    engine_.terms.reset();
+    std::ranges::fill(store_.cells, Value());
+    store_.path.clear();
+    store_.symbols = 0;
+    may_be_stuck_ = false;
+    step(engine_.model.init, {nullptr, label}, out);
+  }
+
+  void expand(std::span<const Parent> parents, Expansion& out) override {
+    for (const Parent& parent : parents) {
+      load(parent.node);
+      const std::uint32_t first_fresh = store_.symbols;
+      may_be_stuck_ = engine_.model.deadlock != none<SiteId>;
+      step(engine_.model.step, parent, out);
+      if (may_be_stuck_ && engine_.can_be_stuck(conditions_, first_fresh))
+        out.findings.push_back({engine_.model.deadlock, parent.label});
+    }
+  }
+
+  bool satisfies(PredicateId predicate, const Word* node) override {
+    load(node);
+    return store_.feasible(engine_.expressions.holds(engine_.model.predicates[predicate].condition)) ==
+           Answer::yes;
+  }
+
+  bool covers(const Word* cover, const Word* node) override { return engine_.codec->covers(cover, node); }
+  std::span<std::uint8_t> fired() override { return store_.fired; }
+  void count(Counters& counters) const override { store_.count(counters); }
+
+ private:
+  void load(const Word* node) {
+    engine_.terms.reset();
+    engine_.codec->unpack(node, store_);
+  }
+
+  void step(StmtId statement, Parent parent, Expansion& out) {
+    parent_ = parent;
+    out_ = &out;
+    parent_path_ = store_.path.size();
+    conditions_.clear();
+    const Losses losses = engine_.interpreter.run(statement, *this);
+    if (losses.endless) out.findings.push_back({endless_step, parent.label});
+    if (losses.endless || losses.cut) may_be_stuck_ = false;
+  }
+
+  void outcome(Ending ending) override {
+    for (const Note& note : store_.log) {
+      if (note.kind == LogEntry::Kind::fired) store_.fired[note.id] = 1;
+      if (engine_.is_reported(note)) out_->findings.push_back({SiteId{note.id}, parent_.label});
+    }
+    if (may_be_stuck_) note_condition();
+    if (ending == Ending::faulted) return;
+    out_->children.push(parent_.label);
+    if (parent_.node == nullptr) {
+      engine_.codec->pack(store_, out_->children);
+    } else {
+      engine_.codec->pack_child(store_, parent_.node, out_->children);
+    }
+    ++out_->child_count;
+  }
+
+  void note_condition() {
+    const auto added = std::span(store_.path).subspan(parent_path_);
+    may_be_stuck_ = !std::ranges::all_of(added, [&](Value formula) { return store_.is_range(formula); });
+    if (may_be_stuck_) conditions_.push_back(engine_.terms.conjunction(added));
+  }
+
+  Engine engine_;
+  Store& store_;
+  Parent parent_{};
+  Expansion* out_ = nullptr;
+  std::size_t parent_path_ = 0;
+  bool may_be_stuck_ = false;  // Deadlocks are wanted, and each outcome so far has a guard.
+  std::vector<Value> conditions_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> make_evaluating_stepper(const Model& model, Merge merge) {
+  return std::make_unique<EvaluatingStepper>(model, merge);
+}
+
+}  // namespace trawl

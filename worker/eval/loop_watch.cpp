@@ -1,0 +1,73 @@
+#include "worker/eval/loop_watch.hpp"
+
+#include <algorithm>
+
+namespace trawl {
+namespace {
+
+constexpr std::uint32_t max_calls = 10'000'000;
+/// Shorter paths are the rule, and pay nothing.
+constexpr std::uint32_t first_watched_call = 8;
+/// Rounds of loops that add a guard, over all paths of a step: before long paths are cut, and before all are.
+constexpr std::uint32_t max_split_rounds = 500;
+constexpr std::uint32_t max_short_split_rounds = 10'000;
+/// How many cells an endless step may hash before it is given up, counting each context as at least 64.
+constexpr std::size_t max_followed_cells = 50'000'000;
+
+}  // namespace
+
+void LoopWatch::begin_step() {
+  kept_.count = UINT32_MAX;
+  splits_ = store_.splits();
+  split_rounds_ = 0;
+  if (endless_) followed_ = {};
+  endless_ = exhausted_ = false;
+}
+
+LoopWatch::Verdict LoopWatch::enter(const Call& call) {
+  exhausted_ |= call.crowded;
+  if (exhausted_) return Verdict::too_long;
+  if (call.count >= first_watched_call && (returned(call) || call.count > max_calls)) {
+    endless_ |= !call.probing;
+    return Verdict::endless;
+  }
+  if (splits_too_often(call)) return Verdict::too_many_splits;
+  return endless_ && !call.probing ? follow_once(call) : Verdict::go_on;
+}
+
+bool LoopWatch::returned(const Call& call) {
+  const auto& cells = store_.cells;
+  const bool same_path = call.count > kept_.count;  // Else the step has backed up past the copy.
+  if (same_path && call.place == kept_.place && store_.path.size() == kept_path_) {
+    if (cells.empty()) return true;
+    if (cells[differing_cell_] == kept_cells_[differing_cell_]) {
+      const auto difference = std::ranges::mismatch(cells, kept_cells_).in1;
+      if (difference == cells.end()) return true;
+      differing_cell_ = difference - cells.begin();
+    }
+  }
+  if (same_path && call.count - kept_.count < distance_) return false;
+  distance_ = same_path ? 2 * distance_ : first_watched_call;
+  kept_ = call;
+  kept_cells_ = cells;
+  kept_path_ = store_.path.size();
+  return false;
+}
+
+bool LoopWatch::splits_too_often(const Call& call) {
+  if (splits_ == store_.splits()) return false;
+  splits_ = store_.splits();
+  return ++split_rounds_ > (call.count >= first_watched_call ? max_split_rounds : max_short_split_rounds);
+}
+
+// A clash of hashes can only lose outcomes of a step that is reported anyway.
+LoopWatch::Verdict LoopWatch::follow_once(const Call& call) {
+  std::uint64_t hash = reinterpret_cast<std::uintptr_t>(call.place.first) ^ call.place.second << 40;
+  for (const auto* values : {&store_.cells, &store_.path}) {
+    for (const Value value : *values) hash = (hash ^ hash >> 32 ^ value.hash()) * 0x9E3779B97F4A7C15;
+  }
+  exhausted_ = followed_.size() * (store_.cells.size() + 64) > max_followed_cells;
+  return followed_.insert(hash).second ? Verdict::go_on : Verdict::repeated;
+}
+
+}  // namespace trawl

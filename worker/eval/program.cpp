@@ -1,0 +1,103 @@
+#include "worker/eval/program.hpp"
+
+#include <algorithm>
+
+#include "common/model/walk.hpp"
+
+namespace trawl {
+namespace {
+
+Action action_of(StmtKind kind) {
+  switch (kind) {
+    case StmtKind::choice: return Action::choice;
+    case StmtKind::assume: return Action::assume;
+    case StmtKind::assign: return Action::assign_element;
+    case StmtKind::fresh: return Action::fresh;
+    case StmtKind::elapse: return Action::elapse;
+    case StmtKind::check: return Action::check;
+    case StmtKind::fault: return Action::fault;
+    case StmtKind::branch: return Action::branch;
+    case StmtKind::select: return Action::select;
+    case StmtKind::or_else: return Action::or_else;
+    case StmtKind::prefer: return Action::prefer;
+    case StmtKind::probe: return Action::probe;
+    case StmtKind::run: return Action::run;
+    case StmtKind::stop: return Action::stop;
+    case StmtKind::fire: return Action::fire;
+    case StmtKind::observe: return Action::observe;
+    case StmtKind::together:
+    case StmtKind::meet: return Action::gather;
+    case StmtKind::offer:
+    case StmtKind::accept: return Action::wait;
+    default: return Action::enter;
+  }
+}
+
+/// The statements that become the instructions of a block.
+std::vector<StmtId> members(const Model& model, StmtId id, bool recording) {
+  const Stmt& stmt = model.stmts[id];
+  std::vector<StmtId> result = stmt.kind == StmtKind::sequence ? stmt.children : std::vector{id};
+  std::erase_if(result, [&](StmtId member) {
+    const StmtKind kind = model.stmts[member].kind;
+    return kind == StmtKind::pass_accepting || (kind == StmtKind::observe && !recording);
+  });
+  return result;
+}
+
+}  // namespace
+
+Program::Program(const Model& model, const CellMap& map, const Analysis& analysis, bool recording) {
+  std::uint32_t size = 1;  // The first instruction fails, and stands for a statement that is missing.
+  for (const StmtId id : model.stmts.ids()) {
+    starts_.push_back(size);
+    size += members(model, id, recording).size() + 1;
+  }
+  code_.resize(size);
+  code_[0].action = Action::choice;
+
+  for (const StmtId id : model.stmts.ids()) {
+    first_targets_.push_back(targets_.size());
+    if (model.stmts[id].kind == StmtKind::sequence) {
+      targets_.push_back(block(id));
+    } else {
+      for_each_part(model, model.stmts[id], [&](StmtId part) { targets_.push_back(block(part)); });
+    }
+  }
+  first_targets_.push_back(targets_.size());
+
+  for (const StmtId id : model.stmts.ids()) {
+    const std::vector<StmtId> parts = members(model, id, recording);
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      Instruction& instruction = code_[starts_[index_of(id)] + i];
+      instruction = translate(model, map, analysis, parts[i]);
+      instruction.last = i + 1 == parts.size();
+      instruction.commits = instruction.last && !analysis.may_fail(parts[i]);
+    }
+  }
+}
+
+Instruction Program::translate(const Model& model, const CellMap& map, const Analysis& analysis,
+                               StmtId id) const {
+  const Stmt& stmt = model.stmts[id];
+  const std::uint32_t first = first_targets_[index_of(id)];
+  Instruction result{.action = action_of(stmt.kind),
+                     .looping = analysis.may_loop(id),
+                     .id = stmt.id,
+                     .expr = stmt.exprs.empty() ? none<ExprId> : stmt.exprs[0],
+                     .count = first_targets_[index_of(id) + 1] - first,
+                     .targets = targets_.data() + first,
+                     .stmt = &stmt};
+  if (stmt.kind == StmtKind::run) result.id = map.first[model.machines[MachineId{stmt.id}].control];
+  if (stmt.kind == StmtKind::prefer && !analysis.may_split(stmt.children[0])) result.action = Action::or_else;
+  if (stmt.kind == StmtKind::assign) {
+    const Expr index = stmt.exprs.size() > 1 ? model.exprs[stmt.exprs[1]] : Expr();
+    if (index.op == Op::constant && index.value >= 0 &&
+        index.value < model.variables[VarId{stmt.id}].cells()) {
+      result.action = Action::assign;
+      result.id = map.first[VarId{stmt.id}] + index.value;
+    }
+  }
+  return result;
+}
+
+}  // namespace trawl

@@ -1,0 +1,221 @@
+// Matching the waits of a meeting.
+#include <algorithm>
+
+#include "worker/eval/meetings.hpp"
+
+namespace trawl {
+namespace {
+
+/// Counts `digits` up, each from `first[i]` to below `first[i + 1]`. False once they have gone round.
+bool advance(Meetings::Ids& digits, const Meetings::Ids& first) {
+  for (std::size_t i = digits.size(); i-- > 0;) {
+    if (++digits[i] < first[i + 1]) return true;
+    digits[i] = first[i];
+  }
+  return false;
+}
+
+}  // namespace
+
+void Meetings::add_group(Meeting& meeting, Slice members) {
+  Group group{.members = members};
+  for (const std::uint32_t member : ids(members)) group.signature += ways_[member].lineage;
+  for (std::size_t i = meeting.singles; i < meeting.groups.size(); ++i) {
+    if (meeting.groups[i].signature == group.signature) return;
+  }
+  group.way = merge(meeting, members);
+  if (std::ranges::all_of(ids(members),
+                          [&](std::uint32_t member) { return ending(member) == Ending::done; })) {
+    group.parties.begin = parties_.size();
+    for (const std::uint32_t member : ids(members)) {
+      for (const std::uint32_t leaf : ids(ways_[member].leaves)) {
+        const Instruction& wait = *ways_[leaf].at;
+        parties_.push_back({static_cast<std::uint32_t>(meeting.groups.size()), member, leaf, wait.id,
+                            wait.stmt->kind == StmtKind::offer});
+      }
+    }
+    group.parties.end = parties_.size();
+  }
+  meeting.groups.push_back(group);
+}
+
+bool Meetings::disjoint(const Group& a, const Group& b) const {
+  for (const std::uint32_t x : ids(a.members)) {
+    for (const std::uint32_t y : ids(b.members)) {
+      if (ways_[x].child == ways_[y].child) return false;
+    }
+  }
+  return true;
+}
+
+void Meetings::close(Meeting& meeting, std::size_t first_new) {
+  if (meeting.at->stmt->kind != StmtKind::meet) return;
+  for (std::size_t i = first_new; i < meeting.groups.size(); ++i) {
+    const Slice own = meeting.groups[i].parties;
+    if (own.size() == 0 || overflows(meeting)) continue;
+    for (std::size_t j = 0; j < i; ++j) {
+      const Slice other = meeting.groups[j].parties;
+      if (other.size() == 0) continue;
+      match_pairs(meeting, other, own);
+      match_pairs(meeting, own, other);
+    }
+    if (own.size() > 1) match_pairs(meeting, own, own);
+    for (std::uint32_t party = own.begin; party < own.end; ++party) {
+      const bool to_many = model_.links[LinkId{parties_[party].link}].kind != Link::Kind::pair;
+      if (to_many && parties_[party].offers) match_many(meeting, party);
+    }
+  }
+}
+
+void Meetings::match_pairs(Meeting& meeting, Slice senders, Slice receivers) {
+  for (std::uint32_t s = senders.begin; s < senders.end; ++s) {
+    for (std::uint32_t r = receivers.begin; parties_[s].offers && r < receivers.end; ++r) {
+      const Party& sender = parties_[s];
+      const Party& receiver = parties_[r];
+      if (receiver.offers || receiver.link != sender.link || receiver.member == sender.member) continue;
+      if (model_.links[LinkId{sender.link}].kind != Link::Kind::pair) continue;
+      if (sender.group == receiver.group ||
+          disjoint(meeting.groups[sender.group], meeting.groups[receiver.group])) {
+        match(meeting, std::array{s, r});
+      }
+    }
+  }
+}
+
+// The receivers are members of the sender's group, and other children at their first wait.
+void Meetings::match_many(Meeting& meeting, std::uint32_t sender_id) {
+  const Party sender = parties_[sender_id];
+  Ids& ready = new_ids();
+  const auto consider = [&](const Group& group) {
+    for (std::uint32_t id = group.parties.begin; id < group.parties.end; ++id) {
+      const Party& party = parties_[id];
+      if (!party.offers && party.link == sender.link && party.member != sender.member) ready.push_back(id);
+    }
+  };
+  consider(meeting.groups[sender.group]);
+  for (std::size_t i = 0; i < meeting.singles; ++i) {
+    if (disjoint(meeting.groups[i], meeting.groups[sender.group])) consider(meeting.groups[i]);
+  }
+  const auto child = [&](std::size_t i) { return ways_[parties_[ready[i]].member].child; };
+  std::size_t children = 0;
+  for (std::size_t i = 0; i < ready.size(); ++i) children += i == 0 || child(i) != child(i - 1);
+  const Link& link = model_.links[LinkId{sender.link}];
+  const std::size_t wanted =
+      link.kind == Link::Kind::all ? link.receivers : std::max<std::size_t>(children, 1);
+  if (children < wanted) return;
+
+  Ids& options = new_ids();
+  Ids& first = new_ids(1, 0);
+  for (std::size_t i = 0; i < ready.size(); ++i) {
+    options.push_back(ready[i]);
+    if (i + 1 < ready.size() && child(i) == child(i + 1)) continue;
+    if (children > wanted) options.push_back(no_way);
+    first.push_back(options.size());
+  }
+  Ids& digits = new_ids();
+  digits.assign(first.begin(), first.end() - 1);
+  do {
+    Ids& parties = new_ids(1, sender_id);
+    for (const std::uint32_t digit : digits) {
+      if (options[digit] != no_way) parties.push_back(options[digit]);
+    }
+    if (parties.size() == wanted + 1) match(meeting, parties);
+  } while (!overflows(meeting) && advance(digits, first));
+}
+
+// The first party is the sender.
+void Meetings::match(Meeting& meeting, std::span<const std::uint32_t> parties) {
+  if (overflows(meeting)) return;
+  Ids& members = new_ids();
+  Message message{ways_[parties_[parties[0]].leaf].values, 0};
+  for (const std::uint32_t id : parties) {
+    const Party& party = parties_[id];
+    message.signature += ways_[party.leaf].lineage;
+    if (std::ranges::find(members, party.member) == members.end()) {
+      append(members, ids(meeting.groups[party.group].members));
+    }
+  }
+
+  // Each side goes on under the guards of all, since the values that pass may depend on them.
+  const Mark base = store_.mark();
+  Ids& ways = new_ids();
+  Ids& first = new_ids(1, 0);
+  bool possible = join_paths(append(ids_, members));
+  ++resuming_;
+  for (std::size_t i = 0; i < members.size() && possible; ++i) {
+    const auto party =
+        std::ranges::find_if(parties, [&](std::uint32_t id) { return parties_[id].member == members[i]; });
+    if (party == parties.end()) {
+      ways.push_back(members[i]);
+    } else {
+      resume(members[i], parties_[*party].leaf, message, ways);
+    }
+    possible = ways.size() > first.back();
+    first.push_back(ways.size());
+  }
+  --resuming_;
+  store_.undo(base);
+  if (!possible) return;
+
+  Ids& digits = new_ids();
+  digits.assign(first.begin(), first.end() - 1);
+  do {
+    for (std::size_t i = 0; i < members.size(); ++i) members[i] = ways[digits[i]];
+    add_group(meeting, append(ids_, members));
+  } while (advance(digits, first) && !overflows(meeting));
+}
+
+void Meetings::resume(std::uint32_t id, std::uint32_t leaf, const Message& message, Ids& results) {
+  const Way way = ways_[id];
+  Ids& ways = results.empty() ? results : new_ids();  // A lineage counts the ways of one resumption.
+  const Collector collector{store_.mark(), &ways, way.child, way.rounds + 1,
+                            mix(way.lineage, message.signature)};
+  apply(id);
+  if (way.inner != nullptr) {
+    resume_inner(way, leaf, message, collector);
+  } else {
+    const auto& variables = way.at->stmt->keys;
+    for (std::size_t i = 0; i < variables.size() && i < message.values.size(); ++i) {
+      store_.write(map_.first[VarId(variables[i])], values_[message.values.begin + i]);
+    }
+    explore(way.at + 1, way.returns, collector);
+  }
+  store_.undo(collector.base);
+  if (&ways != &results) append(results, ways);
+}
+
+// The member of the inner group goes on, and may then meet others there before the inner meeting ends.
+void Meetings::resume_inner(const Way& way, std::uint32_t leaf, const Message& message,
+                            const Collector& collector) {
+  Ids& members = new_ids();
+  append(members, ids(way.members));
+  const auto member = std::ranges::find_if(
+      members, [&](std::uint32_t id) { return std::ranges::count(ids(ways_[id].leaves), leaf) != 0; });
+  Ids& ways = new_ids();
+  resume(*member, leaf, message, ways);
+
+  Meeting& meeting = meetings_.take();
+  meeting = *way.inner;
+  const std::size_t first_new = meeting.groups.size();
+  for (const std::uint32_t next : ways) {
+    *member = next;
+    add_group(meeting, append(ids_, members));
+  }
+  close(meeting, first_new);
+
+  for (std::size_t i = first_new; i < meeting.groups.size(); ++i) {
+    if (meeting.groups[i].way == no_way) continue;
+    Way result = ways_[meeting.groups[i].way];
+    const Mark base = store_.mark();
+    apply(meeting.groups[i].way);
+    if (result.at == nullptr && result.ending == Ending::done) {
+      explore(way.at + 1, way.returns, collector);
+    } else {
+      result.returns = way.returns;
+      collect(result, collector);
+    }
+    store_.undo(base);
+  }
+}
+
+}  // namespace trawl
