@@ -7,7 +7,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(TRAWL_TESTS "Build the tests" ON)
+set(TRAWL_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 
+include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 
 # One library per source folder. It links only what the folder may use.

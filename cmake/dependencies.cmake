@@ -19,7 +19,6 @@ foreach(name rocksdb snappy z bz2 lz4 zstd)
   find_library(${name}_LIBRARY NAMES lib${name}.a ${name} REQUIRED)
   target_link_libraries(trawl_rocksdb INTERFACE ${${name}_LIBRARY})
 endforeach()
-add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 # `#include "common/wire/NAME.capnp.h"` reaches the code generated from each schema.
 file(GLOB schemas CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} common/wire/*.capnp)

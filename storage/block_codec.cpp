@@ -14,8 +14,7 @@ struct Trailer {
   std::uint64_t words;
 };
 
-/// Differences are made and packed in pieces that stay in the first-level cache.
-constexpr std::size_t piece_words = 1024;
+static_assert(sizeof(Trailer) >= BytePacking::slack_to_unpack);
 
 /// Makes room for `more` bytes after the first `used`, and returns where they go.
 Byte* byte_room(WordBuffer& buffer, std::size_t used, std::size_t more) {
@@ -27,6 +26,11 @@ Byte* byte_room(WordBuffer& buffer, std::size_t used, std::size_t more) {
 /// Turns differences back into records, and counts them. Zero if a record's size is impossible.
 std::uint64_t undo_differences(std::span<Word> words, RecordFormat format) {
   const std::size_t header = format.header_words;
+  if (!format.node.symbolic()) {
+    const std::size_t size = header + format.node.fixed_words;
+    for (std::size_t i = size; i < words.size(); ++i) words[i] ^= words[i - size];
+    return words.size() % size == 0 ? words.size() / size : 0;
+  }
   std::vector<Word> previous(header + 1);
   std::uint64_t count = 0;
   for (; !words.empty(); ++count) {
@@ -44,43 +48,38 @@ std::uint64_t undo_differences(std::span<Word> words, RecordFormat format) {
 }  // namespace
 
 std::span<const Word> BlockEncoder::add(std::span<const Word> records) {
-  while (!records.empty() && !full()) records = add_piece(records);
+  while (!records.empty() && !full()) {
+    const std::size_t size = format_.size(records.data());
+    assert(size <= records.size() && "records are appended whole");
+    // Records of one size line up, so a whole run of them is XORed with itself, one record earlier.
+    const std::size_t room = (full_words - words_ + size - 1) / size;
+    const std::size_t count = format_.node.symbolic() ? 1 : std::min(records.size() / size, room);
+    const std::span run = records.first(count * size);
+    if (size > previous_.size()) previous_.resize(size);
+    pack(run.first(size), previous_.data());
+    if (count > 1) pack(run.subspan(size), run.data());
+    std::copy(run.end() - size, run.end(), previous_.begin());
+    count_ += count;
+    records = records.subspan(run.size());
+  }
   return records;
 }
 
-std::span<const Word> BlockEncoder::add_piece(std::span<const Word> records) {
-  const RecordFormat format = format_;
-  const std::size_t wanted = std::min(records.size(), piece_words);
-  std::size_t taken = 0;
-  std::uint64_t count = 0;
-  differences_.clear();
-  for (; taken < wanted; ++count) {
-    const Word* record = records.data() + taken;
-    const std::size_t size = format.size(record);
-    assert(size <= records.size() - taken && "records are appended whole");
-    if (size > previous_.size()) previous_.resize(size);
-    Word* const previous = previous_.data();
-    Word* const difference = differences_.room(size);
-    for (std::size_t i = 0; i < size; ++i) difference[i] = std::exchange(previous[i], record[i]) ^ record[i];
-    differences_.end_at(difference + size);
-    taken += size;
-  }
-  Byte* const bytes = byte_room(bytes_, kept_, (taken + 1) * sizeof(Word));
-  kept_ += packing_.pack(differences_.words(), byte_room(masks_, words_, taken), bytes) - bytes;
-  words_ += taken;
-  count_ += count;
-  return records.subspan(taken);
+void BlockEncoder::pack(std::span<const Word> words, const Word* reference) {
+  Byte* const bytes = byte_room(bytes_, kept_, words.size_bytes() + BytePacking::slack_to_pack);
+  kept_ += packing_.pack(words, reference, byte_room(masks_, words_, words.size()), bytes) - bytes;
+  words_ += words.size();
 }
 
-std::string_view BlockEncoder::finish() {
+void BlockEncoder::finish(std::string& block) {
   const Trailer trailer{count_, words_};
-  Byte* const masks = byte_room(bytes_, kept_, words_ + sizeof trailer);
-  std::copy_n(reinterpret_cast<const Byte*>(masks_.begin()), words_, masks);
-  std::memcpy(masks + words_, &trailer, sizeof trailer);
-  const std::size_t size = kept_ + words_ + sizeof trailer;
+  block.clear();
+  block.reserve(kept_ + words_ + sizeof trailer);
+  block.append(reinterpret_cast<const char*>(bytes_.begin()), kept_);
+  block.append(reinterpret_cast<const char*>(masks_.begin()), words_);
+  block.append(reinterpret_cast<const char*>(&trailer), sizeof trailer);
   previous_.clear();
   count_ = words_ = kept_ = 0;
-  return {reinterpret_cast<const char*>(bytes_.begin()), size};
 }
 
 std::uint64_t decode_block(std::string_view block, RecordFormat format, WordBuffer& records) {
@@ -91,7 +90,7 @@ std::uint64_t decode_block(std::string_view block, RecordFormat format, WordBuff
   std::memcpy(&trailer, body.data() + body.size(), sizeof trailer);
   if (trailer.words > body.size()) return 0;
 
-  const BytePacking packing = BytePacking::fastest();
+  const BytePacking packing = BytePacking::available().back();
   const std::span masks = body.last(trailer.words);
   if (packing.kept_bytes(masks) != body.size() - masks.size()) return 0;
   const std::span words(records.room(trailer.words), trailer.words);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -25,16 +26,16 @@ class BlockEncoder {
   [[nodiscard]] std::uint64_t count() const { return count_; }
   [[nodiscard]] bool full() const { return words_ >= full_words; }
 
-  /// Returns the block, valid until the next call, and starts another.
-  std::string_view finish();
+  /// Replaces `block` by this one, and starts another.
+  void finish(std::string& block);
 
  private:
-  std::span<const Word> add_piece(std::span<const Word> records);
+  void pack(std::span<const Word> words, const Word* reference);
 
   RecordFormat format_;
-  BytePacking packing_ = BytePacking::fastest();
+  BytePacking packing_ = BytePacking::available().back();
+  /// For each place in a record, the last word that was there in this block.
   std::vector<Word> previous_;
-  WordBuffer differences_;
   WordBuffer masks_;  ///< Holds `words_` bytes.
   WordBuffer bytes_;  ///< Holds `kept_` bytes.
   std::uint64_t count_ = 0;

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <thread>
+#include <vector>
 
 #include "common/errors.hpp"
 
@@ -35,6 +36,12 @@ bool write_all(const Descriptor& file, std::initializer_list<std::string_view> p
     }
   }
   return true;
+}
+
+void sync_path(const fs::path& path) {
+  const Descriptor file = open_path(path, O_RDONLY);
+  // Some network file systems have no sync for folders, and answer EINVAL.
+  if (!file || (fsync(file.number()) != 0 && errno != EINVAL)) fail("sync", path);
 }
 
 struct flock whole_file(Sharing sharing) {
@@ -74,10 +81,20 @@ std::optional<std::string> file_contents(const fs::path& path) {
   return contents;
 }
 
-void sync_path(const fs::path& path) {
-  const Descriptor file = open_path(path, O_RDONLY);
-  // Some network file systems have no sync for folders, and answer EINVAL.
-  if (!file || (fsync(file.number()) != 0 && errno != EINVAL)) fail("sync", path);
+void sync_folder_and_files(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(folder, error)) files.push_back(entry.path());
+  if (error) fail("sync", folder, error.value());
+  // With all writes under way first, one commit of the file system's journal covers them.
+  std::erase_if(files, [](const fs::path& path) {
+    const Descriptor file = open_path(path, O_RDONLY);
+    if (!file) return errno == ENOENT;
+    sync_file_range(file.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
+    return lseek(file.number(), 0, SEEK_END) == 0;
+  });
+  for (const fs::path& path : files) sync_path(path);
+  sync_path(folder);
 }
 
 bool make_folder(const fs::path& path) {

@@ -37,8 +37,8 @@ void replace_file(const std::filesystem::path& path, std::initializer_list<std::
                   Durability durability);
 /// Empty if there is no such file.
 std::optional<std::string> file_contents(const std::filesystem::path& path);
-/// Makes a file's data, or a folder's list of names, outlast a power cut.
-void sync_path(const std::filesystem::path& path);
+/// Makes the folder, and the files that are directly in it, outlast a power cut.
+void sync_folder_and_files(const std::filesystem::path& folder);
 /// Makes the folder and its missing parents, synced. False if it was there.
 bool make_folder(const std::filesystem::path& path);
 /// Removes a file or a folder with all in it, if it is there.

@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <random>
+#include <set>
 #include <thread>
 
 #include "common/errors.hpp"
@@ -60,25 +61,27 @@ fs::path table_file(const fs::path& folder) {
 }
 
 TEST(BytePacking, GivesTheSameBytesOnEveryProcessor) {
-  const std::vector<Word> words = random_records(concrete, 1000, 1);
-  std::vector<std::vector<std::uint8_t>> packed;
-  for (const BytePacking packing : {BytePacking::portable(), BytePacking::fastest()}) {
-    std::vector<std::uint8_t> buffer(9 * words.size() + 8);
+  const std::vector<Word> words = random_records({{2}, 1}, 1001, 1);
+  const std::vector<Word> reference = random_records({{2}, 1}, 1001, 2);
+  std::set<std::vector<std::uint8_t>> packed;
+  for (const BytePacking packing : BytePacking::available()) {
+    std::vector<std::uint8_t> buffer(9 * words.size() + BytePacking::slack_to_pack);
     std::uint8_t* const bytes = buffer.data() + words.size();
-    const std::uint8_t* const end = packing.pack(words, buffer.data(), bytes);
+    std::uint8_t* const end = packing.pack(words, reference.data(), buffer.data(), bytes);
     EXPECT_EQ(packing.kept_bytes({buffer.data(), words.size()}), end - bytes);
     std::vector<Word> unpacked(words.size());
-    EXPECT_EQ(packing.unpack(unpacked, buffer.data(), bytes), end);
-    EXPECT_EQ(unpacked, words);
-    packed.emplace_back(buffer.begin(), buffer.begin() + (end - buffer.data()));
+    packing.unpack(unpacked, buffer.data(), bytes);
+    for (std::size_t i = 0; i < words.size(); ++i) ASSERT_EQ(unpacked[i] ^ reference[i], words[i]);
+    packed.emplace(buffer.data(), end);
   }
-  EXPECT_EQ(packed[0], packed[1]);
+  EXPECT_EQ(packed.size(), 1);
 }
 
 TEST(BlockCodec, RefusesWhatIsNotABlockOfItsFormat) {
   BlockEncoder encoder(symbolic);
   encoder.add(random_records(symbolic, 9, 2));
-  const std::string block(encoder.finish());
+  std::string block;
+  encoder.finish(block);
   WordBuffer records;
   EXPECT_EQ(decode_block(block, symbolic, records), 9);
   EXPECT_EQ(decode_block(block, concrete, records), 0);
@@ -152,7 +155,7 @@ void write_until_full(const fs::path& folder, const std::vector<Word>& records) 
   writer->append(node_id(0, 0), 1000, records);
   writer->sync();
   std::signal(SIGXFSZ, SIG_IGN);
-  rlimit limit{.rlim_cur = 100000, .rlim_max = RLIM_INFINITY};
+  rlimit limit{.rlim_cur = 1 << 17, .rlim_max = RLIM_INFINITY};
   setrlimit(RLIMIT_FSIZE, &limit);
   try {
     for (int i = 1; i < 200; ++i) writer->append(node_id(0, 1000 * i), 1000, records);

@@ -1,0 +1,20 @@
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+find_program(CCACHE_PROGRAM ccache)
+if(CCACHE_PROGRAM AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE_PROGRAM})
+endif()
+
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=mold HAS_MOLD)
+if(HAS_MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+
+if(TRAWL_SANITIZE)
+  add_compile_options(-fsanitize=${TRAWL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${TRAWL_SANITIZE})
+endif()
