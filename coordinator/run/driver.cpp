@@ -6,6 +6,7 @@
 
 #include "common/errors.hpp"
 #include "coordinator/run/judge.hpp"
+#include "worker/solver/coarse_zones.hpp"
 
 namespace trawl {
 namespace {
@@ -65,6 +66,7 @@ class Driver {
       Start start{.folder = folder.path()};
       if (afresh) {
         start.job = {prepare(plan.model, plan.goal), plan.options};
+        try_coarse_zones(start.job.model, plan.options.merge, room);
         folder.create(start.job);
       } else {
         start.job = folder.job();

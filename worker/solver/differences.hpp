@@ -35,9 +35,8 @@ class Differences {
 
   /// Zones count in units of one over this.
   [[nodiscard]] std::int64_t scale() const { return scale_; }
+  [[nodiscard]] bool has_symbols() const { return !symbols_.empty(); }
   [[nodiscard]] bool whole() const { return sort_ == Sort::integer; }
-  /// The point of the negated symbol, or else the origin.
-  [[nodiscard]] std::uint32_t negated_point() const { return negated_.is_symbol() ? point(negated_) : 0; }
 
  private:
   struct Cases {

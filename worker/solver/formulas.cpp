@@ -8,43 +8,6 @@ namespace {
 
 constexpr std::uint32_t distinct_symbol_bits = 64;
 
-/// A set of symbols, in one word while their numbers are small.
-class SymbolSet {
- public:
-  SymbolSet(Terms& terms, std::uint32_t end)
-      : terms_(terms), members_(end > distinct_symbol_bits ? end : 0) {}
-
-  /// Whether the set grew.
-  bool add(Value value) {
-    bool grew = (symbol_bits(value) & ~bits_) != 0;
-    bits_ |= symbol_bits(value);
-    if (members_.empty()) return grew;
-    for (const Value symbol : symbols(value)) {
-      grew |= !members_[symbol.number()];
-      members_[symbol.number()] = true;
-    }
-    return grew;
-  }
-
-  bool meets(Value value) {
-    if ((symbol_bits(value) & bits_) == 0) return false;
-    return members_.empty() ||
-           std::ranges::any_of(symbols(value), [&](Value symbol) { return members_[symbol.number()]; });
-  }
-
- private:
-  const std::vector<Value>& symbols(Value value) {
-    found_.clear();
-    terms_.collect_symbols({&value, 1}, found_);
-    return found_;
-  }
-
-  Terms& terms_;
-  std::uint64_t bits_ = 0;
-  std::vector<bool> members_;
-  std::vector<Value> found_;
-};
-
 Value low_bits(Terms& terms, Value number, int count) {
   return count == 0 ? Value() : terms.apply(Op::wrap_unsigned, Sort::integer, number, Value::small(count));
 }
@@ -63,6 +26,35 @@ Value masked(Terms& terms, Value number, std::int64_t mask) {
 }
 
 }  // namespace
+
+SymbolSet::SymbolSet(Terms& terms, std::uint32_t end)
+    : terms_(terms), members_(end > distinct_symbol_bits ? end : 0) {}
+
+const std::vector<Value>& SymbolSet::symbols(Value value) {
+  found_.clear();
+  terms_.collect_symbols({&value, 1}, found_);
+  return found_;
+}
+
+bool SymbolSet::add_members(Value value) {
+  bool grew = false;
+  for (const Value symbol : symbols(value)) {
+    grew |= !members_[symbol.number()];
+    members_[symbol.number()] = true;
+  }
+  return grew;
+}
+
+bool SymbolSet::has_member_of(Value value) {
+  return std::ranges::any_of(symbols(value), [&](Value symbol) { return members_[symbol.number()]; });
+}
+
+std::uint32_t first_unused(std::span<const Value> some, std::span<const Value> others) {
+  std::uint32_t end = 0;
+  for (const Value value : some) end = std::max(end, symbols_end(value));
+  for (const Value value : others) end = std::max(end, symbols_end(value));
+  return end;
+}
 
 void append_conjuncts(Value formula, std::vector<Value>& formulas) {
   if (is(formula, TermKind::conjunction)) {
@@ -128,13 +120,8 @@ std::optional<Value> definition_in(Terms& terms, Value formula, Value symbol) {
 }
 
 std::size_t move_linked_to_front(Terms& terms, std::span<const Value> seeds, std::span<Value> formulas) {
-  std::uint32_t end = 0;
-  for (const Value value : seeds) end = std::max(end, symbols_end(value));
-  for (const Value value : formulas) end = std::max(end, symbols_end(value));
-  SymbolSet linked(terms, end);
-  for (const Value seed : seeds) {
-    if (symbol_bits(seed) != 0) linked.add(seed);
-  }
+  SymbolSet linked(terms, first_unused(seeds, formulas));
+  for (const Value seed : seeds) linked.add(seed);
   // Paths mostly link each symbol to older ones, so going backwards needs the fewest rounds.
   for (bool grew = true; grew;) {
     grew = false;

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "common/term/terms.hpp"
@@ -12,6 +13,38 @@ namespace trawl {
 inline std::optional<TermKind> atom_kind(Value value) {
   return value.is_term() && is_atom(value.term().kind) ? std::optional(value.term().kind) : std::nullopt;
 }
+
+inline bool is_connective(Value formula) {
+  return is(formula, TermKind::conjunction) || is(formula, TermKind::disjunction);
+}
+
+/// 1 more than the highest number of a symbol in either list.
+std::uint32_t first_unused(std::span<const Value> some, std::span<const Value> others);
+
+/// A set of symbols with numbers below `end`. It is one word while they are few.
+class SymbolSet {
+ public:
+  SymbolSet(Terms& terms, std::uint32_t end);
+
+  /// Adds the symbols in `value`, and tells whether the set grew.
+  bool add(Value value) {
+    const std::uint64_t before = std::exchange(bits_, bits_ | symbol_bits(value));
+    return members_.empty() || symbol_bits(value) == 0 ? bits_ != before : add_members(value);
+  }
+  bool meets(Value value) {
+    return (symbol_bits(value) & bits_) != 0 && (members_.empty() || has_member_of(value));
+  }
+
+ private:
+  const std::vector<Value>& symbols(Value value);
+  bool add_members(Value value);
+  bool has_member_of(Value value);
+
+  Terms& terms_;
+  std::uint64_t bits_ = 0;
+  std::vector<bool> members_;
+  std::vector<Value> found_;
+};
 
 /// Appends the parts of a conjunction, or any other formula as it is, but not `true`.
 void append_conjuncts(Value formula, std::vector<Value>& formulas);

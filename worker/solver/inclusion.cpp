@@ -12,8 +12,32 @@ constexpr int max_cases = 64;
 /// Far above the numbers of a model's own bound variables.
 constexpr std::uint32_t first_bound_number = 1U << 28;
 
-/// A sort under which the two can be compared. At least one is not constant.
-Sort common_sort(Value a, Value b) { return (a.is_constant() ? b : a).sort(); }
+/// Eliminates an integer that an equality fixes at a value which need not be whole. The result holds a
+/// remainder, which would block the other rules, but it needs no quantifier.
+std::optional<Value> eliminate_by_division(Terms& terms, std::span<const Value> formulas, Value symbol) {
+  for (const Value formula : formulas) {
+    if (symbol.sort() != Sort::integer || !is(formula, TermKind::equal)) continue;
+    const Term& atom = formula.term();
+    const std::optional<Value> coefficient = coefficient_of(terms, atom[0], symbol);
+    if (!coefficient) continue;
+    const Value exact = isolate(terms, atom[0], symbol, *coefficient, atom[1]);
+    const Value whole =
+        atom[0].sort() == Sort::integer
+            ? terms.apply(Op::divide, Sort::integer, terms.multiply(exact, *coefficient), *coefficient)
+            : terms.apply(Op::truncate, Sort::rational, exact, Value());
+    return replace_symbol(terms, terms.conjunction(formulas), symbol, whole);
+  }
+  return std::nullopt;
+}
+
+enum class Round : std::uint8_t { definitions, bounds, divisions };
+
+std::optional<Value> eliminate_in(Round round, Terms& terms, std::span<const Value> formulas, Value symbol) {
+  const auto defines = [&](Value formula) { return definition_in(terms, formula, symbol).has_value(); };
+  if (round == Round::definitions && std::ranges::none_of(formulas, defines)) return std::nullopt;
+  const std::optional<Value> rest = eliminate(terms, formulas, symbol, max_cases);
+  return rest || round != Round::divisions ? rest : eliminate_by_division(terms, formulas, symbol);
+}
 
 }  // namespace
 
@@ -21,11 +45,9 @@ Value never(Terms& terms, Value condition, std::vector<Value> hidden) {
   std::vector<Value> formulas;
   append_conjuncts(condition, formulas);
   // Definitions go first: they cost nothing, and the other rules multiply formulas.
-  for (const bool defined_only : {true, false, false}) {
+  for (const Round round : {Round::definitions, Round::bounds, Round::divisions}) {
     std::erase_if(hidden, [&](Value symbol) {
-      const auto defines = [&](Value formula) { return definition_in(terms, formula, symbol).has_value(); };
-      if (defined_only && std::ranges::none_of(formulas, defines)) return false;
-      const std::optional<Value> rest = eliminate(terms, formulas, symbol, max_cases);
+      const std::optional<Value> rest = eliminate_in(round, terms, formulas, symbol);
       if (rest) {
         formulas.clear();
         append_conjuncts(*rest, formulas);
@@ -44,7 +66,7 @@ Value never(Terms& terms, Value condition, std::vector<Value> hidden) {
   return terms.negation(terms.both(terms.conjunction(all.subspan(linked)), body));
 }
 
-Answer includes(Chain& chain, ValueSet outer, ValueSet inner) {
+Answer includes(Chain& chain, ValueSet outer, ValueSet inner, Effort effort) {
   Terms& terms = chain.terms();
   // A cell that is a symbol of the outer set tells which value that symbol must take.
   std::vector<std::pair<Value, Value>> images;
@@ -74,9 +96,7 @@ Answer includes(Chain& chain, ValueSet outer, ValueSet inner) {
     return symbol;
   });
   for (std::size_t i = 0; i < wanted.size(); ++i) {
-    const bool plain = mapped[i].is_constant() && wanted[i].is_constant();
-    mapped[i] = plain ? Value::boolean(mapped[i] == wanted[i])
-                      : terms.equal(mapped[i], wanted[i], common_sort(mapped[i], wanted[i]));
+    mapped[i] = terms.equal(mapped[i], wanted[i], (mapped[i].is_constant() ? wanted[i] : mapped[i]).sort());
   }
   if (std::ranges::any_of(mapped, &Value::is_false)) return Answer::no;
 
@@ -91,8 +111,7 @@ Answer includes(Chain& chain, ValueSet outer, ValueSet inner) {
     if (escape == Answer::yes) return Answer::no;
     if (escape == Answer::unknown) open.push_back(formula);
   }
-  const Answer escape =
-      chain.satisfiable(inner.path, never(terms, terms.conjunction(open), hidden), Effort::with_z3);
+  const Answer escape = chain.satisfiable(inner.path, never(terms, terms.conjunction(open), hidden), effort);
   return escape == Answer::unknown ? escape : escape == Answer::no ? Answer::yes : Answer::no;
 }
 

@@ -11,6 +11,6 @@ namespace trawl {
 Value never(Terms& terms, Value condition, std::vector<Value> hidden);
 
 /// As `Solver::includes`.
-Answer includes(Chain& chain, ValueSet outer, ValueSet inner);
+Answer includes(Chain& chain, ValueSet outer, ValueSet inner, Effort effort);
 
 }  // namespace trawl

@@ -20,8 +20,7 @@ int count_atoms(std::span<const Value> formulas, int limit) {
   int count = 0;
   for (const Value formula : formulas) {
     if (count > limit) break;
-    const bool compound = is(formula, TermKind::conjunction) || is(formula, TermKind::disjunction);
-    count += compound ? count_atoms(formula.term().parts(), limit - count) : 1;
+    count += is_connective(formula) ? count_atoms(formula.term().parts(), limit - count) : 1;
   }
   return count;
 }
@@ -178,6 +177,7 @@ void drop_unlinked(Terms& terms, std::span<const Value> cells, std::vector<Value
 
 void normalize(Chain& chain, std::span<Value> cells, std::vector<Value>& path) {
   drop_unlinked(chain.terms(), cells, path);
+  if (std::ranges::all_of(cells, &Value::is_constant)) return;
   Normalizer(chain, cells, path).run();
   // Only a path that the solver left open can turn out false, and to keep its node is safe.
   std::erase(path, Value::boolean(false));

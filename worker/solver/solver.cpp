@@ -3,25 +3,39 @@
 #include <algorithm>
 
 #include "worker/solver/chain.hpp"
+#include "worker/solver/clock_zones.hpp"
 #include "worker/solver/formulas.hpp"
 #include "worker/solver/inclusion.hpp"
 #include "worker/solver/projection.hpp"
 
 namespace trawl {
+namespace {
+
+/// An inclusion that stays open only keeps a node. Each node meets many earlier ones, so when Z3 keeps
+/// running into its limits, it is asked only once in this many times.
+constexpr int cost_of_failure = 2000;
+constexpr int max_patience = 4 * cost_of_failure;
+
+}  // namespace
 
 struct Solver::Parts {
-  Parts(const Model& /*model*/, Terms& terms) : terms(terms), chain(terms) {}
+  Parts(const Model& model, Terms& terms) : model(model), terms(terms), chain(terms) {}
 
   Answer counted(Answer answer) {
     unknown += answer == Answer::unknown ? 1 : 0;
     return answer;
   }
 
+  const Model& model;
   Terms& terms;
   Chain chain;
+  /// Made for the first node that is to be merged.
+  std::optional<ClockZones> zones;
   std::uint64_t guards = 0;
   std::uint64_t z3_guards = 0;
   std::uint64_t unknown = 0;
+  std::uint64_t open_inclusions = 0;
+  int patience = max_patience;
 };
 
 Solver::Solver(const Model& model, Terms& terms) : parts_(std::make_unique<Parts>(model, terms)) {}
@@ -44,17 +58,36 @@ std::optional<Valuation> Solver::solve(std::span<const Value> formulas) {
 
 void Solver::project(std::span<Value> cells, std::vector<Value>& path, Merge merge) {
   if (merge == Merge::none) return drop_unlinked(parts_->terms, cells, path);
-  normalize(parts_->chain, cells, path);
+  Chain& chain = parts_->chain;
+  if (!parts_->zones) parts_->zones.emplace(parts_->model, parts_->terms);
+  ClockZones& zones = *parts_->zones;
+  if (!zones.select_running(cells)) return normalize(chain, cells, path);
+
+  std::optional<ClockZones::Part> clocks = zones.take(cells, path);
+  if (!clocks) {
+    // What ties the clocks to the data is often a dead symbol, such as the delay or an input.
+    zones.name_conditions(cells, path);
+    normalize(chain, cells, path);
+    clocks = zones.take(cells, path);
+    if (!clocks) return;
+  }
+  if (!clocks->mixed) normalize(chain, cells, path);
+  zones.put_back(*clocks, cells, path);
+  if (clocks->mixed) normalize(chain, cells, path);
 }
 
 Answer Solver::includes(ValueSet outer, ValueSet inner) {
-  return parts_->counted(trawl::includes(parts_->chain, outer, inner));
+  const Effort effort = parts_->patience > 0 ? Effort::with_z3 : Effort::own;
+  const Answer answer = trawl::includes(parts_->chain, outer, inner, effort);
+  if (answer == Answer::unknown) ++parts_->open_inclusions;
+  const bool wasted = answer == Answer::unknown && effort == Effort::with_z3;
+  parts_->patience = std::min(parts_->patience + (wasted ? -cost_of_failure : 1), max_patience);
+  return answer;
 }
 
 Answer Solver::avoidable(std::span<const Value> path, Value guard, std::span<const Value> conditions,
                          std::uint32_t first_fresh) {
   Terms& terms = parts_->terms;
-  // Conditions that are in fact always met are common, and spare the work on the rest.
   std::vector<Value> stuck{guard};
   for (const Value condition : conditions) {
     std::vector<Value> hidden;
@@ -72,6 +105,7 @@ void Solver::count(Counters& counters) const {
   counters["solver.z3_questions"] += parts_->chain.z3().questions();
   counters["solver.z3_microseconds"] += parts_->chain.z3().microseconds();
   counters["solver.unknown"] += parts_->unknown;
+  counters["solver.open_inclusions"] += parts_->open_inclusions;
 }
 
 }  // namespace trawl
