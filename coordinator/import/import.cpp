@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "common/errors.hpp"
+#include "coordinator/import/xlia/xlia.hpp"
 
 namespace trawl {
 namespace {
@@ -32,7 +33,7 @@ std::vector<Language>& languages() {
   static std::vector<Language> all{
       // promela
 
-      // xlia
+      {"xlia", {".xlia"}, xlia::import_xlia},
   };
   return all;
 }
