@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
 #include <cstdlib>
 
 #include "coordinator/run/take_part.hpp"
@@ -30,6 +31,7 @@ Checkpoint run_search(const Start& start, const Placement& placement, Watcher& w
 }
 
 int with_workers(int argc, char** argv, int (*command)(int, char**)) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files then fails a write, as a full disk does.
   if (argc == 4 && std::string_view(argv[1]) == worker_flag) {
     return serve_launcher(argv[2], std::strtoul(argv[3], nullptr, 10));
   }

@@ -51,16 +51,17 @@ Checkpoint supervise_workers(const Start& start, const Placement& placement, Wat
       next.from = std::move(latest);
       fruitless = 0;
     }
-    if (!mishap) throw Failure(fmt::format("the workers' last checkpoint is not in {}", start.folder));
 
     const double seconds_left =
         start.budget.seconds - std::chrono::duration<double>(Clock::now() - began).count();
     const bool timed = start.budget.seconds > 0;
+    // Workers that are stopped while they still load a checkpoint commit no other.
     if (next.from && (watcher.wants_stop() || (timed && seconds_left <= 0))) {
-      watcher.tell(*mishap + "; stopping at the last checkpoint");
+      if (mishap) watcher.tell(*mishap + "; stopping at the last checkpoint");
       next.from->ending = Ending::interrupted;
       return std::move(*next.from);
     }
+    if (!mishap) throw Failure(fmt::format("the workers' last checkpoint is not in {}", start.folder));
     if (relaunches == most_relaunches || fruitless == most_relaunches_from_one_checkpoint) {
       throw Failure(fmt::format("gave up after {} relaunches: {}", relaunches, *mishap));
     }

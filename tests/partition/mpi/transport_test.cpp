@@ -11,6 +11,7 @@
 #include "partition/local_transport.hpp"
 #include "partition/mpi/job.hpp"
 #include "partition/mpi/mpi_transport.hpp"
+#include "tests/support/child_output.hpp"
 
 namespace trawl {
 namespace {
@@ -83,11 +84,7 @@ std::vector<std::string> output_of_three_ranks(const std::string& setting) {
   CommandLine command = mpirun_command({.workers = 3}, "none", scratch);
   command.arguments.insert(command.arguments.begin(), {"env", setting});
   ChildProcess mpirun(command);
-  std::vector<std::string> output;
-  for (bool ended = false; !ended;) {
-    ended = mpirun.status().has_value();
-    for (std::string& line : mpirun.read_lines(100ms)) output.push_back(std::move(line));
-  }
+  std::vector<std::string> output = testing::output_of(mpirun);
   EXPECT_EQ(mpirun.status(), 0);
   return output;
 }
