@@ -69,9 +69,7 @@ struct SearchOptions {
   /// When on, it replaces the exhaustive search.
   JumpOptions jump;
 
-  [[nodiscard]] bool needs_depths() const {
-    return max_depth != unlimited || shortest || order == "weighted";
-  }
+  [[nodiscard]] bool needs_depths() const { return max_depth != unlimited || shortest; }
   bool operator==(const SearchOptions&) const = default;
 };
 

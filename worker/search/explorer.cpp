@@ -89,17 +89,20 @@ void Explorer::add_initial_nodes() {
 
 bool Explorer::limited() const { return results_.expanded >= step_share_ || results_.states >= node_share_; }
 
-bool Explorer::expand_batch() {
-  if (!has_nodes() || limited()) return false;
+void Explorer::expand(std::span<const Word> records, Expansion& expansion) {
   parents_.clear();
-  for (const Word* record :
-       Records(format_, frontier_->take(std::min(batch_, step_share_ - results_.expanded)))) {
+  for (const Word* record : Records(format_, records)) {
     parents_.push_back({record + format_.header_words, label_of(record)});
   }
   for (const auto& filter : filters_) filter->select(parents_);
-  expansion_.clear();
-  stepper_.expand(parents_, expansion_);
-  for (const auto& filter : filters_) filter->inspect(expansion_);
+  expansion.clear();
+  stepper_.expand(parents_, expansion);
+  for (const auto& filter : filters_) filter->inspect(expansion);
+}
+
+bool Explorer::expand_batch() {
+  if (!has_nodes() || limited()) return false;
+  expand(frontier_->take(std::min(batch_, step_share_ - results_.expanded)), expansion_);
   results_.expanded += parents_.size();
   results_.edges += expansion_.child_count;
   send_children();
@@ -147,11 +150,18 @@ void Explorer::settle() {
 void Explorer::enqueue_admitted() {
   enqueue(admitted_.fresh, false);
   enqueue(admitted_.lowered, true);
-  for (const std::uint32_t depth : admitted_.former_depths) {
-    if (results_.per_depth.size() <= depth) results_.per_depth.resize(depth + 1);
-    --results_.per_depth[depth];
-  }
+  auto former_depth = admitted_.former_depths.begin();
+  for (const Word* record : Records(format_, admitted_.lowered.words())) uncount(record, *former_depth++);
   admitted_.clear();
+}
+
+// A node that is met again at a lower depth counts once, and so do its edges, whatever the schedule.
+void Explorer::uncount(const Word* record, std::uint32_t former_depth) {
+  if (results_.per_depth.size() <= former_depth) results_.per_depth.resize(former_depth + 1);
+  --results_.per_depth[former_depth];
+  if (former_depth >= job_.options.max_depth || job_.options.shortest) return;
+  expand({record, format_.size(record)}, recount_);
+  results_.edges -= recount_.child_count;
 }
 
 void Explorer::enqueue(WordBuffer& records, bool again) {

@@ -42,7 +42,9 @@ class Explorer {
   [[nodiscard]] const NodeIds& ids() const { return ids_; }
 
  private:
+  void expand(std::span<const Word> records, Expansion& expansion);
   void send_children();
+  void uncount(const Word* record, std::uint32_t former_depth);
   void enqueue_admitted();
   void enqueue(WordBuffer& records, bool again);
   void note_ids(std::span<const Word> records);
@@ -66,6 +68,7 @@ class Explorer {
 
   std::vector<Parent> parents_;
   Expansion expansion_;
+  Expansion recount_;
   WordBuffer deepened_;
   Admitted admitted_;
 };
