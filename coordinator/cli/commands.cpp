@@ -5,6 +5,8 @@ namespace trawl {
 NamedCommand check_command();
 NamedCommand explore_command();
 NamedCommand resume_command();
+NamedCommand replay_command();
+NamedCommand simulate_command();
 NamedCommand info_command();
 
 std::vector<NamedCommand> all_commands() {
@@ -13,6 +15,8 @@ std::vector<NamedCommand> all_commands() {
            check_command,
            explore_command,
            resume_command,
+           replay_command,
+           simulate_command,
            info_command,
        }) {
     commands.push_back(make());

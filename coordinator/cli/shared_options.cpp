@@ -1,5 +1,7 @@
 #include "coordinator/cli/shared_options.hpp"
 
+#include "worker/search/order.hpp"
+
 namespace trawl {
 namespace {
 
@@ -47,8 +49,9 @@ void declare_search(Options& options, Request& request) {
                  request.merge);
   options.choice({"--merge-scope", "all|ancestors", "Which earlier states they are compared with"},
                  request.merge_scope);
-  options.text({"--order", "bfs|dfs|random|weighted", "The order of the search (default: bfs)"},
-               request.order);
+  std::string order_names = "bfs";
+  for (const auto& [name, order] : orders()) order_names += '|' + name;
+  options.choice({"--order", order_names, "The order of the search (default: bfs)"}, request.order);
   declare_seed(options, request.seed);
   options.flag("--shortest", "Find traces of the fewest steps", request.shortest);
   options.count({"--depth", "N", "Expand no state N or more steps from the start"}, request.max_depth, 0,

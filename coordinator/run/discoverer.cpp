@@ -1,20 +1,81 @@
 #include "coordinator/run/discoverer.hpp"
 
-#include "worker/search/stepper.hpp"
+#include <fmt/core.h>
+
+#include "common/errors.hpp"
+#include "common/node/layout.hpp"
+#include "coordinator/export/stories.hpp"
+#include "worker/search/make_stepper.hpp"
+#include "worker/trace/confirm.hpp"
+#include "worker/trace/outline.hpp"
+#include "worker/trace/shorten.hpp"
 
 namespace trawl {
+namespace {
 
-Discovery Discoverer::note(const Subject& subject) const {
-  const Model& model = search_.start.job.model;
-  if (subject.kind != Subject::Kind::site) return {"cycle", "a cycle"};
-  if (SiteId{subject.id} == endless_step) return {"runtime", "a step that never ends"};
-  const Site& site = model.sites[SiteId{subject.id}];
-  const char* kinds[] = {"assertion", "runtime", "deadlock", "claim", "trace", "invariant", "outgrown"};
-  return {kinds[static_cast<int>(site.kind)], site.message, model.sources.where(site.position)};
+Discovery discovery_of(const TargetName& name) { return {name.kind, name.message, name.place.text()}; }
+
+/// Relative to the working folder if it lies below it.
+std::string shown_path(const std::filesystem::path& path) {
+  const std::string relative = path.lexically_proximate(std::filesystem::current_path());
+  return relative.starts_with("..") ? path.string() : relative;
 }
 
-std::optional<Discovery> Discoverer::confirm(const Subject& subject, std::vector<std::string>& /*doubts*/) {
-  return note(subject);
+}  // namespace
+
+Discovery Discoverer::note(const Subject& subject) const {
+  if (subject.kind != Subject::Kind::site) return {"cycle", "an accepting cycle"};
+  return discovery_of(name_of(search_.start.job.model, {Target::Kind::site, {SiteId{subject.id}}}));
+}
+
+NodePath Discoverer::short_path(const Subject& subject) {
+  const Job& job = search_.start.job;
+  const Results& results = search_.last.results;
+  NodePath path = nodes_.path(subject, results.witnesses.at(subject));
+  if (path.nodes.size() < 3 || (job.options.shortest && subject.kind == Subject::Kind::site)) return path;
+  if (!stepper_)
+    stepper_ = StepperFactory(job.model, job.options.merge, session_.resources.budget.native).make();
+
+  // Replaying a step costs as much as many native expansions, so cutting one is worth as many.
+  const bool native = session_.resources.budget.native && !node_format(job.model).symbolic();
+  const std::uint64_t share = results.expanded / (2 * results.witnesses.size());
+  const std::uint64_t budget = share + (native ? 6000 + 40 * path.nodes.size() : 200 + 4 * path.nodes.size());
+  const bool one_of_several_deadlocks = search_.run.record().request.keep_going &&
+                                        subject.kind == Subject::Kind::site &&
+                                        SiteId{subject.id} == job.model.deadlock;
+  return shorten(std::move(path), subject, job, *stepper_, budget, one_of_several_deadlocks);
+}
+
+const Model& Discoverer::unreduced() {
+  Goal goal = search_.plan.goal;
+  if (!goal.reduce) return search_.start.job.model;
+  goal.reduce = false;
+  if (!unreduced_) unreduced_ = prepare(search_.plan.model, goal);
+  return *unreduced_;
+}
+
+std::optional<Discovery> Discoverer::confirm(const Subject& subject, std::vector<std::string>& doubts) {
+  const Trace guide = outline(short_path(subject), subject, search_.start.job);
+  const Model& model = unreduced();
+  const std::optional<Trace> trace = confirm_outline(model, guide);
+  if (!trace) {
+    const std::string what = target_text(name_of(model, guide.target));
+    if (!node_format(model).symbolic()) throw Failure("internal error: a trace does not replay: " + what);
+    doubts.push_back(guide.is_lasso() ? "an accepting cycle was not shown to repeat for ever"
+                                      : "no inputs were found that confirm: " + what);
+    return std::nullopt;
+  }
+  const RunRecord& run = search_.run.record();
+  const TraceRecord record =
+      record_trace(model, *trace, {search_.import, run.sources, search_.property, run.request.fair});
+  const std::string file = fmt::format("trace-{}-{}.json", search_.number + 1, ++traces_);
+  search_.run.folder().write(file, trace_json(record), Durability::cached);
+
+  Discovery discovery = discovery_of(record.target);
+  discovery.trace = shown_path(search_.run.folder().path() / file);
+  discovery.steps = trace->steps();
+  if (session_.narrate) discovery.narration = story_text(model, tell(model, *trace, terminal_margin));
+  return discovery;
 }
 
 }  // namespace trawl

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <memory>
+
 #include "coordinator/run/judge.hpp"
+#include "worker/search/stepper.hpp"
+#include "worker/search/stored_nodes.hpp"
 
 namespace trawl {
 
@@ -11,16 +15,22 @@ class Discoverer {
   Discoverer(const EndedSearch& search, const Session& session, StoredNodes& nodes)
       : search_(search), session_(session), nodes_(nodes) {}
 
-  /// What the subject is, without a trace.
+  /// A violation without its trace.
   [[nodiscard]] Discovery note(const Subject& subject) const;
 
   /// With a trace that has replayed. A symbolic witness may prove nothing: then `doubts` is told why.
   std::optional<Discovery> confirm(const Subject& subject, std::vector<std::string>& doubts);
 
  private:
+  NodePath short_path(const Subject& subject);
+  const Model& unreduced();
+
   const EndedSearch& search_;
   const Session& session_;
   StoredNodes& nodes_;
+  std::unique_ptr<Stepper> stepper_;
+  std::optional<Model> unreduced_;
+  std::uint32_t traces_ = 0;
 };
 
 }  // namespace trawl

@@ -18,7 +18,8 @@ std::uint64_t observed_count(const Results& results, PredicateId predicate) {
 
 /// Whether the cut that an "open." counter names is one that an option makes.
 bool is_requested_cut(std::string_view cut) {
-  return cut.find("depth") != std::string::npos || cut == "avoided nodes" || cut == "the width limit";
+  return cut == "the depth limit" || cut == "avoided nodes" || cut == "the width limit" ||
+         cut == "steps that leave the stored graph";
 }
 
 std::string reason_for(const EndedSearch& search, const Session& session) {
