@@ -79,7 +79,10 @@ Answer includes(Chain& chain, ValueSet outer, ValueSet inner, Effort effort) {
     const Value wide = outer.cells[i];
     const Value narrow = inner.cells[i];
     if (wide == narrow) continue;
-    if (wide.is_constant() && narrow.is_constant()) return Answer::no;
+    if (wide.is_constant()) {
+      const Value differs = terms.negation(terms.equal(wide, narrow, narrow.sort()));
+      if (chain.satisfiable(inner.path, differs, Effort::own) == Answer::yes) return Answer::no;
+    }
     if (wide.is_symbol() && image(wide) == images.end() &&
         (wide.sort() != Sort::integer || narrow.sort() == Sort::integer)) {
       images.emplace_back(wide, narrow);
