@@ -134,7 +134,7 @@ Reached explore(const Model& model, Merge merge) {
 
 TEST(Enumeration, SymbolicSearchReachesTheSameValuationsAndSites) {
   std::size_t valuations = 0;
-  for (unsigned seed = 0; seed < 30; ++seed) {
+  for (unsigned seed = 0; seed < 150; ++seed) {
     const Reached expected = explore(RandomModel(seed, false).model, Merge::equal);
     const Reached found =
         explore(RandomModel(seed, true).model, seed % 3 == 0 ? Merge::none : Merge::subsume);
@@ -142,7 +142,7 @@ TEST(Enumeration, SymbolicSearchReachesTheSameValuationsAndSites) {
     EXPECT_EQ(found.sites, expected.sites) << "seed " << seed;
     valuations += expected.valuations.size();
   }
-  EXPECT_GT(valuations, 200U);
+  EXPECT_GT(valuations, 1000U);
 }
 
 }  // namespace
