@@ -21,3 +21,8 @@ foreach(folder ${folders})
   add_dependencies(${name} trawl)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endforeach()
+
+# For scripts/compare-spin.
+add_executable(print_promela tools/print_promela.cpp support/random_promela.cpp)
+target_include_directories(print_promela PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(print_promela PRIVATE -O0)

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "common/errors.hpp"
+#include "coordinator/import/promela/importer.hpp"
 #include "coordinator/import/xlia/xlia.hpp"
 
 namespace trawl {
@@ -31,8 +32,7 @@ const Language& language_for(const ImportOptions& options) {
 
 std::vector<Language>& languages() {
   static std::vector<Language> all{
-      // promela
-
+      {"promela", {".pml", ".promela", ".prom", ".pm", ".spin", ".prm"}, promela::import_promela},
       {"xlia", {".xlia"}, xlia::import_xlia},
   };
   return all;

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "coordinator/import/import.hpp"
+
+namespace trawl::promela {
+
+/// The Importer for Promela, with the meaning that Spin 6.5 gives it.
+void import_promela(const ImportOptions& options, FileId main, Model& model);
+
+}  // namespace trawl::promela

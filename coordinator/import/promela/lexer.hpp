@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/source/sources.hpp"
+
+namespace trawl::promela {
+
+/// The most tokens that includes, macros or inlines may give.
+inline constexpr std::size_t max_tokens = 4'000'000;
+
+struct Token {
+  enum class Kind : std::uint8_t { end, name, number, string, character, symbol };
+  Kind kind = Kind::end;
+  bool spaced = false;
+  bool starts_line = false;
+  /// It named a macro inside that macro's own expansion, so it is never expanded.
+  bool painted = false;
+  /// Its line after preprocessing, where a whole expansion lies on one line. Line breaks end statements.
+  std::uint32_t row = 0;
+  std::string_view text;
+  Position position;
+};
+
+/// The tokens as they were written, with single spaces.
+std::string spelled(std::span<const Token> tokens);
+
+/// The text between the quotes of a string or a character, with its escapes replaced.
+std::string unquoted(std::string_view literal);
+
+/// Splits text into the tokens that the preprocessor and Promela share, and owns their spellings.
+class Lexer {
+ public:
+  explicit Lexer(const Sources& sources) : sources_(&sources) {}
+
+  /// The last token is `end`. A character that starts no token is a symbol, since it may be in skipped text.
+  std::vector<Token> scan(FileId file);
+
+  /// The tokens of text that the preprocessor made, all placed like `origin`, with no `end`.
+  std::vector<Token> scan(std::string text, const Token& origin);
+
+ private:
+  const Sources* sources_;
+  std::deque<std::string> texts_;
+};
+
+}  // namespace trawl::promela
