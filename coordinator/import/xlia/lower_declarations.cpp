@@ -104,6 +104,15 @@ void Code::define_variable(Symbol& symbol) {
   const Declaration& declaration = *symbol.declaration;
   const Unit* unit = symbol.scope->unit;
   const Type* declared = type(*declaration.type);
+  if (declaration.transient) {
+    if (declaration.value || symbol.argument != nullptr || unit == nullptr) {
+      out_->refuse(declaration.name.position, "a transient variable belongs to a machine and has no initial value");
+    }
+    Place place = storage_->allocate(declared, unit->qualified(declaration.name.text), Role::scratch);
+    place.root = &symbol;
+    symbol.value = storage_->read(place);
+    return;
+  }
   std::vector<ExprId> first;
   if (symbol.argument != nullptr || declaration.value) {
     const Expression& written = symbol.argument != nullptr ? *symbol.argument : *declaration.value;

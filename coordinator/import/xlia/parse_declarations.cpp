@@ -28,10 +28,11 @@ bool Parser::declaration(std::vector<Declaration>& into) {
   bool is_final = false;
   while (true) {
     pattern.unsafe |= sees("unsafe");
+    pattern.transient |= sees("transient");
     is_final |= sees("final");
     if (const auto found = direction()) {
       pattern.direction = *found;
-    } else if (!accept({"public", "private", "protected", "volatile", "unsafe", "final"})) {
+    } else if (!accept({"public", "private", "protected", "volatile", "transient", "unsafe", "final"})) {
       break;
     }
   }

@@ -98,6 +98,8 @@ struct Declaration {
   std::optional<Statement> body;
   Direction direction = Direction::both;
   bool unsafe = false;
+  /// No part of a context: zero at the start of every step.
+  bool transient = false;
   /// An instance may give it a value by position.
   bool is_parameter = false;
 };
