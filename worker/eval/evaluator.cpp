@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "worker/eval/engine.hpp"
+#include "worker/solver/formulas.hpp"
 
 namespace trawl {
 namespace {
@@ -115,10 +116,7 @@ std::optional<Valuation> Evaluator::witness(const Context& context, Value condit
 }
 
 Value Evaluator::under(const Valuation& valuation, Value value) {
-  value = terms().substitute(value, [&](Value symbol) {
-    const auto found = valuation.find(symbol.number());
-    return found == valuation.end() ? Value() : found->second;
-  });
+  apply_valuation(terms(), valuation, {&value, 1});
   return decided(value);
 }
 

@@ -2,6 +2,7 @@
 
 #include "worker/eval/node_codec.hpp"
 #include "worker/eval/value_bytes.hpp"
+#include "worker/solver/cover_sieve.hpp"
 
 namespace trawl {
 namespace {
@@ -22,7 +23,8 @@ class SymbolicCodec final : public NodeCodec {
         merge_(merge),
         subsumes_(merge == Merge::subsume && analysis.monotone()),
         cells_(map.state_cells),
-        reader_(terms) {
+        reader_(terms),
+        sieve_(terms) {
     std::vector<std::uint32_t> others;
     for (std::uint32_t cell = 0; cell < cells_; ++cell) {
       const bool is_clock = model.variables[map.variable[cell]].role == Role::clock;
@@ -67,8 +69,20 @@ class SymbolicCodec final : public NodeCodec {
       inner_words_.assign(words.begin(), words.end());
       read(node, inner_);
       inner_first_ = 0;
+      sieve_.next_node();
     }
+    if (sieve_.rules_out(NodeFormat{}.words(cover))) return false;
     read(cover, outer_);
+    if (outer_includes_inner()) return true;
+    sieve_.note_failure(NodeFormat{}.words(cover), {outer_.cells, outer_.path}, {inner_.cells, inner_.path});
+    return false;
+  }
+
+ private:
+  /// In a tree, symbols keep their numbers for as long as those are short to write.
+  static constexpr std::uint32_t max_sparse_symbols = 28;
+
+  bool outer_includes_inner() {
     for (std::size_t i = key_cells_; i < cells_; ++i) {
       const Value wide = outer_.cells[order_[i]];
       const Value narrow = inner_.cells[order_[i]];
@@ -77,10 +91,6 @@ class SymbolicCodec final : public NodeCodec {
     if (outer_.symbols > inner_first_) move_inner_symbols(2 * outer_.symbols - inner_first_);
     return solver_.includes({outer_.cells, outer_.path}, {inner_.cells, inner_.path}) == Answer::yes;
   }
-
- private:
-  /// In a tree, symbols keep their numbers for as long as those are short to write.
-  static constexpr std::uint32_t max_sparse_symbols = 28;
 
   std::span<Value> state(Context& context) const { return std::span(context.cells).first(cells_); }
 
@@ -168,6 +178,7 @@ class SymbolicCodec final : public NodeCodec {
   std::vector<std::uint32_t> order_;  // The key cells, then the others.
   ValueWriter writer_;
   ValueReader reader_;
+  CoverSieve sieve_;
 
   std::vector<Value> row_;
   std::vector<Value> symbols_;

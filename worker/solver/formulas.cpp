@@ -77,6 +77,19 @@ Value replace_symbol(Terms& terms, Value value, Value symbol, Value image) {
   return terms.substitute(value, [&](Value met) { return met == symbol ? image : met; });
 }
 
+void apply_valuation(Terms& terms, const Valuation& valuation, std::span<Value> values) {
+  terms.substitute(values, [&](Value symbol) {
+    const auto found = valuation.find(symbol.number());
+    return found == valuation.end() ? Value() : found->second;
+  });
+}
+
+Value without_boundary(Terms& terms, Value formula) {
+  const bool from_above = is(formula, TermKind::less_equal);
+  if (!from_above && !is(formula, TermKind::greater_equal)) return formula;
+  return terms.compare(from_above ? TermKind::less : TermKind::greater, formula.term()[0], formula.term()[1]);
+}
+
 std::optional<Value> coefficient_of(Terms& terms, Value number, Value symbol) {
   if (number == symbol) return Value::small(1);
   if (!is(number, TermKind::sum)) return std::nullopt;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/term/terms.hpp"
+#include "worker/solver/solver.hpp"
 
 namespace trawl {
 
@@ -52,6 +53,12 @@ void append_conjuncts(Value formula, std::vector<Value>& formulas);
 bool mentions(Terms& terms, Value value, Value symbol);
 
 Value replace_symbol(Terms& terms, Value value, Value symbol, Value image);
+
+/// Puts constants for all the symbols in `values`.
+void apply_valuation(Terms& terms, const Valuation& valuation, std::span<Value> values);
+
+/// The strict form of `<=` or `>=`; any other formula as it is.
+Value without_boundary(Terms& terms, Value formula);
 
 /// The constant that `symbol` is multiplied by in `number`. Empty unless it occurs in that way, and no other.
 std::optional<Value> coefficient_of(Terms& terms, Value number, Value symbol);

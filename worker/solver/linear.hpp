@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <exception>
 #include <optional>
+#include <utility>
 #include <vector>
 
 /// Exact linear arithmetic on 64-bit numbers, for the small systems that path conditions are.
@@ -61,6 +62,9 @@ struct Affine {
 
 /// `a + factor * b`.
 Affine add(const Affine& a, std::int64_t factor, const Affine& b);
+
+/// A constant for each unknown.
+using Point = std::vector<std::pair<Var, Affine>>;
 
 enum class Relation : std::uint8_t { equal, at_most, below, unequal };
 

@@ -15,6 +15,8 @@ constexpr int max_integer_depth = 16;
 /// an integer that is not whole.
 class Search {
  public:
+  explicit Search(Point* near) : near_(near) {}
+
   /// True if a solution was found.
   bool attempt(Tableau tableau, const Formula& formula, int integer_depth) {
     if (++cases_ > max_cases) throw TooLarge();
@@ -56,12 +58,14 @@ class Search {
              with(Formula::of({combine(-1, sum, 0, {}), Relation::below}));
     }
     const std::optional<Constraint> cut = tableau.fractional();
+    if (!cut && near_ != nullptr) *near_ = tableau.point();
     if (!cut) return true;
     if (++integer_depth > max_integer_depth) return complete_ = false;
     const Formula down = Formula::of(*cut);
     return with(down) || with(down.negated());
   }
 
+  Point* near_;
   std::vector<const Formula*> postponed_;
   int cases_ = 0;
   bool complete_ = true;
@@ -69,13 +73,13 @@ class Search {
 
 }  // namespace
 
-std::optional<bool> satisfiable(const Formula& formula) {
+std::optional<bool> satisfiable(const Formula& formula, Point* near) {
   std::vector<Var> vars;
   formula.for_each_var([&](Var var) {
     const auto place = std::ranges::lower_bound(vars, var);
     if (place == vars.end() || *place != var) vars.insert(place, var);
   });
-  Search search;
+  Search search(near);
   if (search.attempt(Tableau(vars), formula, 0)) return true;
   return search.complete() ? std::optional(false) : std::nullopt;
 }

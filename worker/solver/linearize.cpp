@@ -55,12 +55,12 @@ Affine scaled(Affine value, std::int64_t numerator, std::int64_t denominator) {
 
 class Linearizer {
  public:
-  explicit Linearizer(Terms& terms) : terms_(terms) {}
-
-  void require(Value formula) {
-    if (formula.is_term() && formula.term().depth > max_depth) throw linear::TooLarge();
-    Clause translated = clause(formula);
-    required_.push_back(std::move(translated));
+  Linearizer(Terms& terms, std::span<const Value> formulas) : terms_(terms) {
+    for (const Value formula : formulas) {
+      if (formula.is_term() && formula.term().depth > max_depth) throw linear::TooLarge();
+      Clause translated = clause(formula);
+      required_.push_back(std::move(translated));
+    }
   }
 
   Answer decide() {
@@ -68,6 +68,26 @@ class Linearizer {
         linear::satisfiable(Clause::join(Clause::Kind::all, std::move(required_)));
     if (!found || (*found && !exact_)) return Answer::unknown;
     return *found ? Answer::yes : Answer::no;
+  }
+
+  /// It may be no solution, where a part was not encoded exactly.
+  std::optional<Valuation> candidate() {
+    linear::Point point;
+    if (linear::satisfiable(Clause::join(Clause::Kind::all, std::move(required_)), &point) != true)
+      return std::nullopt;
+    Valuation valuation;
+    for (const auto& [value, unknown] : known_) {
+      if (!value.is_symbol() || value.sort() == Sort::text) continue;
+      const auto found =
+          std::ranges::find(point, unknown.sum.parts[0].var, &linear::Point::value_type::first);
+      if (found == point.end()) continue;
+      const auto& [sum, denominator] = found->second;
+      valuation[value.number()] =
+          value.sort() == Sort::boolean
+              ? Value::boolean(sum.constant >= 1)
+              : terms_.quotient(terms_.integer(sum.constant), terms_.integer(denominator));
+    }
+    return valuation;
   }
 
  private:
@@ -193,12 +213,23 @@ class Linearizer {
 
 Answer decide_linear(Terms& terms, std::span<const Value> formulas) {
   try {
-    Linearizer linearizer(terms);
-    for (const Value formula : formulas) linearizer.require(formula);
-    return linearizer.decide();
+    return Linearizer(terms, formulas).decide();
   } catch (const linear::TooLarge&) {
     return Answer::unknown;
   }
+}
+
+std::optional<Valuation> solve_linear(Terms& terms, std::span<const Value> formulas) {
+  std::optional<Valuation> candidate;
+  try {
+    candidate = Linearizer(terms, formulas).candidate();
+  } catch (const linear::TooLarge&) {
+    return std::nullopt;
+  }
+  if (!candidate) return std::nullopt;
+  std::vector<Value> truths(formulas.begin(), formulas.end());
+  apply_valuation(terms, *candidate, truths);
+  return std::ranges::all_of(truths, &Value::is_true) ? candidate : std::nullopt;
 }
 
 }  // namespace trawl

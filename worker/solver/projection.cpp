@@ -117,11 +117,10 @@ class Normalizer {
     std::vector<Value> equalities;
     std::vector<Value> with_room;
     for (const Value formula : path_) {
-      const bool from_above = is(formula, TermKind::less_equal);
-      if (!from_above && !is(formula, TermKind::greater_equal)) continue;
-      const Term& atom = formula.term();
-      equalities.push_back(terms_.compare(TermKind::equal, atom[0], atom[1]));
-      with_room.push_back(terms_.compare(from_above ? TermKind::less : TermKind::greater, atom[0], atom[1]));
+      const Value strict = without_boundary(terms_, formula);
+      if (strict == formula) continue;
+      equalities.push_back(terms_.compare(TermKind::equal, formula.term()[0], formula.term()[1]));
+      with_room.push_back(strict);
     }
     if (chain_.satisfiable(path_, terms_.conjunction(with_room), Effort::own) != Answer::yes) {
       for (const Value equality : equalities) {

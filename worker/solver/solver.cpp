@@ -6,6 +6,7 @@
 #include "worker/solver/clock_zones.hpp"
 #include "worker/solver/formulas.hpp"
 #include "worker/solver/inclusion.hpp"
+#include "worker/solver/linearize.hpp"
 #include "worker/solver/projection.hpp"
 
 namespace trawl {
@@ -50,8 +51,8 @@ Answer Solver::satisfiable(std::span<const Value> path, Value guard) {
 }
 
 std::optional<Valuation> Solver::solve(std::span<const Value> formulas) {
+  if (std::optional<Valuation> found = solve_linear(parts_->terms, formulas)) return found;
   Valuation solution;
-  if (std::ranges::all_of(formulas, &Value::is_true)) return solution;
   if (parts_->counted(parts_->chain.z3().decide(formulas, &solution)) != Answer::yes) return std::nullopt;
   return solution;
 }

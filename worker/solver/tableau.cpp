@@ -142,6 +142,21 @@ bool Tableau::satisfies(const Constraint& constraint) const {
   }
 }
 
+Point Tableau::point() const {
+  std::int64_t parts = 2;
+  for (std::size_t i = vars_.size(); i < rows(); ++i) {
+    if (row(i)[infinitesimal] < 0)
+      parts = std::max(parts, plus(-row(i)[infinitesimal] / row(i)[constant], 1));
+  }
+  Point values;
+  for (std::size_t i = 0; i < vars_.size(); ++i) {
+    const std::int64_t numerator = plus(times(row(i)[constant], parts), row(i)[infinitesimal]);
+    values.emplace_back(vars_[i], Affine{{{}, numerator}, times(row(i)[denominator], parts)});
+    values.back().second.reduce();
+  }
+  return values;
+}
+
 std::optional<Constraint> Tableau::fractional() const {
   for (std::size_t i = 0; i < vars_.size(); ++i) {
     if (!is_integer(vars_[i])) continue;

@@ -28,6 +28,9 @@ class Tableau {
   /// A bound on an integer that is not whole in the solution. Both it and its negation cut the solution off.
   [[nodiscard]] std::optional<Constraint> fractional() const;
 
+  /// The present solution, with a number for the infinitesimal that is small enough for the rows.
+  [[nodiscard]] Point point() const;
+
  private:
   enum Cell : std::uint8_t { denominator, constant, infinitesimal, first_column };
   static constexpr std::size_t unrestricted = 0;

@@ -6,6 +6,7 @@
 
 #include "common/term/print.hpp"
 #include "tests/worker/solver/random_terms.hpp"
+#include "worker/solver/cover_sieve.hpp"
 #include "worker/solver/formulas.hpp"
 #include "worker/solver/z3_solver.hpp"
 
@@ -205,6 +206,45 @@ TEST_F(SolverTest, InclusionAgreesWithEnumeration) {
   }
   EXPECT_GT(included, 80);
   EXPECT_LT(counter("open_inclusions"), 5U);
+}
+
+TEST_F(SolverTest, TheSieveRulesOutManyCoversAndNoTrueOne) {
+  std::vector<Set> sets;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    RandomTerms random(terms, seed, Shape::linear, seed % 2 == 0 ? rational_sorts : whole_sorts, 4 * seed);
+    Set& set = sets.emplace_back(random_set(random, seed % 2 == 1));
+    solver.project(set.cells, set.path, Merge::subsume);
+  }
+  CoverSieve sieve(terms);
+  int ruled_out = 0;
+  for (const Set& node : sets) {
+    sieve.next_node();
+    for (Word cover = 0; cover < sets.size(); ++cover) {
+      const bool included = &sets[cover] == &node || solver.includes(sets[cover], node) == Answer::yes;
+      if (sieve.rules_out({&cover, 1})) {
+        ASSERT_FALSE(included);
+        ++ruled_out;
+      } else if (!included) {
+        sieve.note_failure({&cover, 1}, sets[cover], node);
+      }
+    }
+  }
+  EXPECT_GT(ruled_out, 200);
+}
+
+TEST_F(SolverTest, SolutionsSatisfyTheirFormulas) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    RandomTerms random(terms, seed, static_cast<Shape>(seed % 3), mixed_sorts);
+    std::vector<Value> path = random_set(random, seed % 2 == 0).path;
+    const std::optional<Valuation> solution = solver.solve(path);
+    ASSERT_TRUE(solution) << show(path);
+    for (const auto& [number, value] : *solution) {
+      EXPECT_TRUE(mixed_sorts[number] == Sort::rational || value.sort() == Sort::integer);
+    }
+    apply_valuation(terms, *solution, path);
+    ASSERT_TRUE(terms.conjunction(path).is_true());
+  }
+  EXPECT_LT(counter("z3_questions"), 20U);
 }
 
 TEST_F(SolverTest, AvoidableAgreesWithEnumeration) {
