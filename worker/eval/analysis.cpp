@@ -143,7 +143,7 @@ Analysis::Analysis(const Model& model) {
   may_fail_ =
       fixpoints.least([&](const Stmt& stmt, const Flags& flags) { return can_fail(fixpoints, stmt, flags); });
   may_split_ = fixpoints.least([&](const Stmt& stmt, const Flags& flags) {
-    return splits_itself(model, stmt) || fixpoints.some_part(stmt, flags, true);
+    return fixpoints.some_part(stmt, flags, true) || splits_itself(model, stmt);
   });
 
   const Flags ends = fixpoints.least(
@@ -156,7 +156,11 @@ Analysis::Analysis(const Model& model) {
     may_loop_.push_back(kind == StmtKind::call ? !ends[index_of(id)]
                                                : kind == StmtKind::run && !ends_or_calls[index_of(id)]);
   }
-  monotone_ = is_monotone(model);
+  reads_form_ = std::ranges::any_of(searched_expressions(model), [&](ExprId id) {
+    const Expr& expr = model.exprs[id];
+    return expr.op == Op::surely && symbolic_exprs_[index_of(expr.operands[0])];
+  });
+  monotone_ = !reads_form_ && is_monotone(model);
 }
 
 void Analysis::find_symbolic(const Model& model) {
@@ -201,7 +205,7 @@ bool Analysis::splits_itself(const Model& model, const Stmt& stmt) const {
 
 // Whether two children may write one symbolic variable, for then their agreement becomes a guard.
 bool Analysis::writes_may_clash(const Model& model, const Stmt& stmt) const {
-  if (std::ranges::find(symbolic_variables_, true) == symbolic_variables_.end()) return false;
+  if (stmt.children.size() < 2 || std::ranges::count(symbolic_variables_, true) == 0) return false;
   std::map<VarId, std::size_t> writers;
   bool clash = false;
   for (std::size_t child = 0; child < stmt.children.size() && !clash; ++child) {
@@ -234,10 +238,7 @@ bool Analysis::is_monotone(const Model& model) const {
                             (stmt.kind == StmtKind::meet && (stmt.id == 1 || waits_for_all));
     if (leaves_out && uncertain(id)) return false;
   }
-  return std::ranges::none_of(searched_expressions(model), [&](ExprId id) {
-    const Expr& expr = model.exprs[id];
-    return expr.op == Op::surely && symbolic_exprs_[index_of(expr.operands[0])];
-  });
+  return true;
 }
 
 }  // namespace trawl

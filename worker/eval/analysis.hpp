@@ -23,6 +23,9 @@ class Analysis {
   /// whether something is possible for any of the values, as `or_else` does.
   [[nodiscard]] bool monotone() const { return monotone_; }
 
+  /// Through `surely`, behaviour depends on how a value is written, and not just on what it can be.
+  [[nodiscard]] bool reads_form() const { return reads_form_; }
+
  private:
   void find_symbolic(const Model& model);
   [[nodiscard]] bool splits_itself(const Model& model, const Stmt& stmt) const;
@@ -36,6 +39,7 @@ class Analysis {
   std::vector<bool> may_split_;
   std::vector<bool> may_loop_;
   bool monotone_ = true;
+  bool reads_form_ = false;
 };
 
 }  // namespace trawl

@@ -45,8 +45,15 @@ Losses Interpreter::run(StmtId statement, OutcomeSink& sink) {
 inline Interpreter::Choice& Interpreter::push_choice(Choice::Kind kind, Next at, std::uint32_t next,
                                                      Value value) {
   const std::uint32_t frames_end = std::max(frame_ + 1, choices_.empty() ? 0 : choices_.back().frames_end);
-  Choice& choice = choices_.emplace_back();
-  choice = {kind, next, at, value, nullptr, store_.mark(), frame_, frames_end, calls_};
+  // Field by field: a copy of a whole choice would stall on the narrow stores that made it.
+  Choice& choice = choices_.emplace_back(kind);
+  choice.next = next;
+  choice.at = at;
+  choice.value = value;
+  choice.mark = store_.mark();
+  choice.frame = frame_;
+  choice.frames_end = frames_end;
+  choice.calls = calls_;
   return choice;
 }
 
@@ -298,7 +305,7 @@ bool Interpreter::conclude(Ending ending) {
   for (std::uint32_t at = frame_; frames_[at].kind != Frame::Kind::root; at = live_parent(at)) {
     Frame& frame = frames_[at];
     if (frame.kind == Frame::Kind::probe) {
-      choices_.resize(frame.choice + 1);
+      choices_.erase(choices_.begin() + frame.choice + 1, choices_.end());
       choices_.back().kind = Choice::Kind::probe_passed;
       return false;
     }

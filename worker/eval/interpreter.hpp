@@ -74,6 +74,8 @@ class Interpreter {
       probe_failed,
       probe_passed,
     };
+    explicit Choice(Kind what) : kind(what) {}
+
     Kind kind;
     std::uint32_t next;
     Next at;

@@ -60,19 +60,26 @@ const Meetings::Ids& Meetings::gather(const Instruction& at) {
   for (std::uint32_t child = 0; child < at.count && !overflows(meeting); ++child) {
     explore(at.targets[child], {}, {store_.mark(), &ways, child, 0, 0});
   }
-  meeting.singles = ways.size();
-  for (const std::uint32_t way : ways) add_group(meeting, append(ids_, std::array{way}));
-  close(meeting, 0);
-
   const bool parallel = at.stmt->kind == StmtKind::together || at.id == 1;
   Ids& results = new_ids();
+  for (const std::uint32_t way : ways) {
+    if (!parallel && !waits(way)) {
+      results.push_back(way);
+      continue;
+    }
+    ++meeting.singles;
+    add_group(meeting, append(ids_, std::array{way}));
+  }
+  close(meeting, 0);
+
   for (const Group& group : meeting.groups) {
     if (group.way != no_way && (!parallel || ending(group.way) != Ending::done)) results.push_back(group.way);
   }
   if (parallel) combine(meeting, results);
   if (overflowed_) {
     interpreter_.note_cut("a parallel step is too large");
-    results.push_back(capture({.ending = Ending::dropped}, store_.mark()));
+    ways_.emplace_back().ending = Ending::dropped;
+    results.push_back(ways_.size() - 1);
   }
   return results;
 }
@@ -85,26 +92,26 @@ void Meetings::explore(const Instruction* from, Slice returns, const Collector& 
   collector_ = outer;
 }
 
-std::uint32_t Meetings::capture(Way way, Mark base) {
+std::uint32_t Meetings::capture(Mark base) {
+  Way& way = ways_.back();
   way.writes.begin = writes_.size();
-  store_.for_each_change(base, [&](Change change) {
-    writes_.push_back({change.cell, change.old, store_.cells[change.cell]});
-  });
+  store_.for_each_change(
+      base, [&](Change change) { writes_.emplace_back(change.cell, change.old, store_.cells[change.cell]); });
   way.writes.end = writes_.size();
   way.path = append(values_, std::span(store_.path).subspan(base.path));
   way.log = append(notes_, std::span(store_.log).subspan(base.log));
-  ways_.push_back(way);
   return ways_.size() - 1;
 }
 
-void Meetings::collect(Way way, const Collector& collector) {
+void Meetings::collect(const Collector& collector) {
+  Way& kept = ways_.back();
   if (collector.rounds > max_rounds) {
     interpreter_.note_cut("a step has too many rendezvous");
-    way = {.ending = Ending::dropped};
+    kept = {.ending = Ending::dropped};
   }
-  way.child = collector.child;
-  way.rounds = collector.rounds;
-  Way& kept = ways_[capture(way, collector.base)];
+  kept.child = collector.child;
+  kept.rounds = collector.rounds;
+  capture(collector.base);
   // Which paths a resumed way has may depend on the order of matches, so its contents count too.
   kept.lineage = mix(collector.lineage, collector.rounds == 0 ? ways_.size() : collector.ways->size());
   if (collector.rounds > 0) {
@@ -117,21 +124,25 @@ void Meetings::collect(Way way, const Collector& collector) {
   collector.ways->push_back(ways_.size() - 1);
 }
 
-void Meetings::keep(Ending ending) { collect({.ending = ending}, *collector_); }
+void Meetings::keep(Ending ending) {
+  ways_.emplace_back().ending = ending;
+  collect(*collector_);
+}
 
 void Meetings::keep_waiting(const Instruction& at, std::span<const Value> values, Returns returns) {
   const auto self = static_cast<std::uint32_t>(ways_.size());
-  collect({.at = &at,
-           .returns = append(returns_, returns),
-           .values = append(values_, values),
-           .leaves = append(ids_, std::array{self})},
-          *collector_);
+  Way& way = ways_.emplace_back();
+  way.at = &at;
+  way.returns = append(returns_, returns);
+  way.values = append(values_, values);
+  way.leaves = append(ids_, std::array{self});
+  collect(*collector_);
 }
 
 void Meetings::keep_inner(std::uint32_t inner_way, Returns returns) {
-  Way way = ways_[inner_way];
-  way.returns = append(returns_, returns);
-  collect(way, *collector_);
+  ways_.push_back(ways_[inner_way]);
+  ways_.back().returns = append(returns_, returns);
+  collect(*collector_);
 }
 
 void Meetings::append_log(const Way& way) {
@@ -180,20 +191,24 @@ bool Meetings::join_writes(const Way& way) {
 
 // The way that a group is to the outside, or `no_way` if its members clash, or wait and nobody else can come.
 std::uint32_t Meetings::merge(const Meeting& meeting, Slice members) {
-  Way merged;
+  Ending worst = Ending::done;
   bool waiting = false;
   for (const std::uint32_t member : ids(members)) {
-    merged.ending = std::max(merged.ending, ending(member));
+    worst = std::max(worst, ending(member));
     waiting |= waits(member);
   }
-  waiting &= merged.ending == Ending::done;
+  waiting &= worst == Ending::done;
   if (waiting && !meeting.enclosed) return no_way;
   if (!waiting && members.size() == 1) return ids_[members.begin];
 
   const Mark base = store_.mark();
   bool feasible = join_paths(members);
+  Way& merged = ways_.emplace_back();
+  merged.ending = worst;
   if (waiting) {
-    merged = {.at = meeting.at, .inner = &meeting, .members = members};
+    merged.at = meeting.at;
+    merged.inner = &meeting;
+    merged.members = members;
     Ids& leaves = new_ids();
     for (const std::uint32_t member : ids(members)) append(leaves, ids(ways_[member].leaves));
     merged.leaves = append(ids_, leaves);
@@ -206,7 +221,7 @@ std::uint32_t Meetings::merge(const Meeting& meeting, Slice members) {
       }
     }
   }
-  const std::uint32_t result = feasible ? capture(merged, base) : no_way;
+  const std::uint32_t result = feasible ? capture(base) : no_way;
   store_.undo(base);
   return result;
 }

@@ -143,8 +143,9 @@ class Meetings {
 
   // Ways.
   Ids& new_ids(std::size_t size = 0, std::uint32_t value = 0);
-  std::uint32_t capture(Way way, Mark base);
-  void collect(Way way, const Collector& collector);
+  /// These two complete the newest way with what the store has done since the base.
+  std::uint32_t capture(Mark base);
+  void collect(const Collector& collector);
   void explore(const Instruction* from, Slice returns, const Collector& collector);
   std::uint32_t merge(const Meeting& meeting, Slice members);
   bool join_paths(Slice members);

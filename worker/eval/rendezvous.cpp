@@ -18,11 +18,15 @@ bool advance(Meetings::Ids& digits, const Meetings::Ids& first) {
 }  // namespace
 
 void Meetings::add_group(Meeting& meeting, Slice members) {
-  Group group{.members = members};
-  for (const std::uint32_t member : ids(members)) group.signature += ways_[member].lineage;
+  std::uint64_t signature = 0;
+  for (const std::uint32_t member : ids(members)) signature += ways_[member].lineage;
   for (std::size_t i = meeting.singles; i < meeting.groups.size(); ++i) {
-    if (meeting.groups[i].signature == group.signature) return;
+    if (meeting.groups[i].signature == signature) return;
   }
+  const auto id = static_cast<std::uint32_t>(meeting.groups.size());
+  Group& group = meeting.groups.emplace_back();
+  group.members = members;
+  group.signature = signature;
   group.way = merge(meeting, members);
   if (std::ranges::all_of(ids(members),
                           [&](std::uint32_t member) { return ending(member) == Ending::done; })) {
@@ -30,13 +34,11 @@ void Meetings::add_group(Meeting& meeting, Slice members) {
     for (const std::uint32_t member : ids(members)) {
       for (const std::uint32_t leaf : ids(ways_[member].leaves)) {
         const Instruction& wait = *ways_[leaf].at;
-        parties_.push_back({static_cast<std::uint32_t>(meeting.groups.size()), member, leaf, wait.id,
-                            wait.stmt->kind == StmtKind::offer});
+        parties_.emplace_back(id, member, leaf, wait.id, wait.stmt->kind == StmtKind::offer);
       }
     }
     group.parties.end = parties_.size();
   }
-  meeting.groups.push_back(group);
 }
 
 bool Meetings::disjoint(const Group& a, const Group& b) const {
@@ -205,14 +207,15 @@ void Meetings::resume_inner(const Way& way, std::uint32_t leaf, const Message& m
 
   for (std::size_t i = first_new; i < meeting.groups.size(); ++i) {
     if (meeting.groups[i].way == no_way) continue;
-    Way result = ways_[meeting.groups[i].way];
+    const std::uint32_t result = meeting.groups[i].way;
     const Mark base = store_.mark();
-    apply(meeting.groups[i].way);
-    if (result.at == nullptr && result.ending == Ending::done) {
+    apply(result);
+    if (!waits(result) && ending(result) == Ending::done) {
       explore(way.at + 1, way.returns, collector);
     } else {
-      result.returns = way.returns;
-      collect(result, collector);
+      ways_.push_back(ways_[result]);
+      ways_.back().returns = way.returns;
+      collect(collector);
     }
     store_.undo(base);
   }

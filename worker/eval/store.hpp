@@ -71,7 +71,7 @@ class Store : public Context {
   /// Changes a cell without a note.
   void set(std::uint32_t cell, Value value) {
     if (cells[cell] == value) return;
-    trail.push_back({cell, cells[cell]});
+    trail.emplace_back(cell, cells[cell]);
     cells[cell] = value;
   }
   void write(std::uint32_t cell, Value value, LogEntry::Kind kind = LogEntry::Kind::write) {

@@ -21,6 +21,7 @@ class SymbolicCodec final : public NodeCodec {
       : terms_(terms),
         solver_(solver),
         merge_(merge),
+        projection_(analysis.reads_form() ? Merge::none : merge),
         subsumes_(merge == Merge::subsume && analysis.monotone()),
         cells_(map.state_cells),
         reader_(terms),
@@ -43,7 +44,7 @@ class SymbolicCodec final : public NodeCodec {
     simple_.cells.assign(context.cells.begin(), context.cells.begin() + cells_);
     simple_.path = context.path;
     if (timed_ || !std::ranges::all_of(simple_.cells, &Value::is_constant)) {
-      solver_.project(simple_.cells, simple_.path, merge_);
+      solver_.project(simple_.cells, simple_.path, projection_);
       rename(simple_);
     } else {
       simple_.path.clear();
@@ -95,21 +96,24 @@ class SymbolicCodec final : public NodeCodec {
   std::span<Value> state(Context& context) const { return std::span(context.cells).first(cells_); }
 
   void write(const Context& context, WordBuffer& out) {
-    writer_.begin(terms_);
-    std::uint32_t key_words = 0;
+    const std::size_t header = out.size();
+    out.push(0);
+    writer_.begin(terms_, out);
+    std::size_t key_end = 0;
     if (subsumes_) {
       for (std::size_t i = 0; i < cells_; ++i) row_[i] = context.cells[order_[i]];
       writer_.write(std::span(row_).first(key_cells_));
-      key_words = writer_.align();
+      writer_.align();
+      key_end = out.size();
       writer_.write(std::span(row_).subspan(key_cells_));
     } else {
       writer_.write(std::span(context.cells).first(cells_));
     }
     writer_.write(std::array{Value::small(static_cast<std::int64_t>(context.path.size()))});
     if (!context.path.empty()) writer_.write(context.path);
-    const std::uint32_t words = writer_.align();
-    out.push(NodeFormat::symbolic_header(words + 1, subsumes_ ? key_words : words));
-    writer_.finish(out);
+    writer_.align();
+    if (!subsumes_) key_end = out.size();
+    out.begin()[header] = NodeFormat::symbolic_header(out.size() - header, key_end - header - 1);
   }
 
   void read(const Word* node, Context& context) {
@@ -171,6 +175,7 @@ class SymbolicCodec final : public NodeCodec {
   Terms& terms_;
   Solver& solver_;
   Merge merge_;
+  Merge projection_;  // `none` leaves the cells as they are written.
   bool subsumes_;
   bool timed_ = false;
   std::size_t cells_;

@@ -1,6 +1,7 @@
 #include "worker/eval/value_bytes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace trawl {
@@ -15,61 +16,76 @@ constexpr std::uint8_t long_symbol = long_integer + 1;
 constexpr std::uint8_t known_term = long_integer + 2;
 constexpr std::uint8_t new_term = long_integer + 3;  // Then its kind and sort, its size, and its parts.
 
+constexpr auto short_values = [] {
+  std::array<Value, long_integer> values;
+  for (std::uint32_t code = 0; code < values.size(); ++code) {
+    const std::uint32_t symbol = code - short_symbol;
+    values[code] = code < short_symbol ? Value::small(code - integer_bias)
+                                       : Value::symbol(symbol / 4, static_cast<Sort>(symbol % 4));
+  }
+  return values;
+}();
+
+// Cells mix integers and symbols in no pattern, so a table is faster than a test of which it is.
+constexpr std::uint64_t table_place(Value value) { return value.bits() + 2 * integer_bias; }
+constexpr auto short_codes = [] {
+  std::array<std::uint8_t, table_place(short_values.back()) + 1> codes{};
+  codes.fill(long_integer);
+  for (std::uint32_t code = 0; code < short_values.size(); ++code)
+    codes[table_place(short_values[code])] = code;
+  return codes;
+}();
+
 }  // namespace
 
-void ValueWriter::begin(Terms& terms) {
-  size_ = 0;
-  terms_ = 0;
-  walk_ = terms.begin_walk();
-}
-
-void ValueWriter::reserve(std::size_t count) {
-  if (size_ + count > bytes_.size()) [[unlikely]]
-    bytes_.resize(2 * (size_ + count));
+void ValueWriter::make_room(std::size_t count) {
+  const std::size_t size = at_ - reinterpret_cast<std::uint8_t*>(out_->begin());
+  out_->end_at(out_->begin() + (size + sizeof(Word) - 1) / sizeof(Word));
+  out_->room(count / sizeof(Word) + 1);
+  at_ = reinterpret_cast<std::uint8_t*>(out_->begin()) + size;
+  limit_ = reinterpret_cast<std::uint8_t*>(out_->begin() + out_->capacity());
 }
 
 void ValueWriter::write(std::span<const Value> values) {
   reserve(values.size());
-  std::uint8_t* at = bytes_.data() + size_;
+  std::uint8_t* at = at_;
   for (const Value& value : values) {
-    const auto biased = static_cast<std::uint64_t>(value.as_small() + integer_bias);
-    if (value.is_small() && biased < short_symbol) [[likely]] {
-      *at++ = biased;
-    } else if (value.is_symbol() && value.number() < short_symbols) {
-      *at++ = short_symbol + 4 * value.number() + static_cast<int>(value.sort());
+    const std::uint64_t place = table_place(value);
+    if (place < short_codes.size() && short_codes[place] != long_integer) [[likely]] {
+      *at++ = short_codes[place];
     } else {
-      size_ = at - bytes_.data();
+      at_ = at;
       write_rare(value);
       reserve(values.data() + values.size() - &value);
-      at = bytes_.data() + size_;
+      at = at_;
     }
   }
-  size_ = at - bytes_.data();
+  at_ = at;
 }
 
 void ValueWriter::write_number(std::uint64_t number) {
   reserve(10);
-  for (; number >= 128; number >>= 7) bytes_[size_++] = number | 128;
-  bytes_[size_++] = number;
+  for (; number >= 128; number >>= 7) *at_++ = number | 128;
+  *at_++ = number;
 }
 
 void ValueWriter::write_rare(Value value) {
   reserve(2);
   if (value.is_small()) {
-    bytes_[size_++] = long_integer;
+    *at_++ = long_integer;
     return write_number(value.bits() ^ static_cast<std::uint64_t>(value.as_small() >> 63));
   }
   if (!value.is_term()) {
-    bytes_[size_++] = long_symbol;
+    *at_++ = long_symbol;
     return write_number(value.bits() >> 2);
   }
   const Term& term = value.term();
   if (term.walk == walk_) {
-    bytes_[size_++] = known_term;
+    *at_++ = known_term;
     return write_number(term.note.as_small());
   }
-  bytes_[size_++] = new_term;
-  bytes_[size_++] = static_cast<int>(term.kind) << 2 | static_cast<int>(term.sort);
+  *at_++ = new_term;
+  *at_++ = static_cast<int>(term.kind) << 2 | static_cast<int>(term.sort);
   write_number(term.size);
   if (has_raw_parts(term.kind)) {
     for (const Value part : term.parts()) write_number(part.bits());
@@ -80,19 +96,11 @@ void ValueWriter::write_rare(Value value) {
   term.note = Value::small(terms_++);
 }
 
-std::uint32_t ValueWriter::align() {
+void ValueWriter::align() {
   reserve(sizeof(Word));
-  std::memset(&bytes_[size_], 0, sizeof(Word));
-  const std::size_t words = (size_ + sizeof(Word) - 1) / sizeof(Word);
-  size_ = words * sizeof(Word);
-  return words;
-}
-
-void ValueWriter::finish(WordBuffer& out) {
-  const std::uint32_t words = align();
-  Word* const target = out.room(words);
-  std::memcpy(target, bytes_.data(), size_);
-  out.end_at(target + words);
+  std::memset(at_, 0, sizeof(Word));
+  at_ += (limit_ - at_) % sizeof(Word);
+  out_->end_at(reinterpret_cast<Word*>(at_));
 }
 
 void ValueReader::begin(const Word* words) {
@@ -105,10 +113,12 @@ void ValueReader::align() { at_ += (start_ - at_) & (sizeof(Word) - 1); }
 
 void ValueReader::read(std::span<Value> values) {
   const std::uint8_t* at = at_;
+  std::uint8_t highest = 0;
   for (Value& value : values) {
     const std::uint8_t code = *at++;
-    if (code < short_symbol) [[likely]] {
-      value = Value::small(code - integer_bias);
+    if (code < short_values.size()) [[likely]] {
+      value = short_values[code];
+      highest = std::max(highest, code);
     } else {
       at_ = at;
       value = read_rare(code);
@@ -116,6 +126,7 @@ void ValueReader::read(std::span<Value> values) {
     }
   }
   at_ = at;
+  symbols_ = std::max(symbols_, symbols_end(short_values[highest]));
 }
 
 std::uint64_t ValueReader::read_number() {
@@ -134,9 +145,7 @@ Value ValueReader::read_rare(std::uint8_t code) {
     const std::uint64_t number = read_number();
     return Value::from_bits(number ^ -(number & 1));
   }
-  const Value symbol = code == long_symbol ? Value::from_bits(read_number() << 2 | 3)
-                                           : Value::symbol((code - short_symbol) / 4,
-                                                           static_cast<Sort>((code - short_symbol) % 4));
+  const Value symbol = Value::from_bits(read_number() << 2 | 3);
   symbols_ = std::max(symbols_, symbols_end(symbol));
   return symbol;
 }

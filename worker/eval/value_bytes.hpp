@@ -13,21 +13,29 @@ namespace trawl {
 /// a term that occurs again takes two. Values that are written alike give equal bytes.
 class ValueWriter {
  public:
-  /// Starts a new run of values. No other walk may come before `finish`.
-  void begin(Terms& terms);
+  /// Starts a run of values at the end of `out`. Until the last `align`, nothing else may use `out` or walk
+  /// over terms.
+  void begin(Terms& terms, WordBuffer& out) {
+    out_ = &out;
+    at_ = limit_ = reinterpret_cast<std::uint8_t*>(out.end());
+    terms_ = 0;
+    walk_ = terms.begin_walk();
+  }
   void write(std::span<const Value> values);
-  /// Pads to a whole word, and returns the number of words so far.
-  std::uint32_t align();
-  /// Appends the words to `out`.
-  void finish(WordBuffer& out);
+  /// Pads to a whole word, and ends `out` there.
+  void align();
 
  private:
-  void reserve(std::size_t count);
+  void reserve(std::size_t count) {
+    if (static_cast<std::size_t>(limit_ - at_) < count) make_room(count);
+  }
+  void make_room(std::size_t count);
   void write_rare(Value value);
   void write_number(std::uint64_t number);
 
-  std::vector<std::uint8_t> bytes_;
-  std::size_t size_ = 0;
+  WordBuffer* out_ = nullptr;
+  std::uint8_t* at_ = nullptr;
+  std::uint8_t* limit_ = nullptr;
   std::uint64_t walk_ = 0;
   std::uint32_t terms_ = 0;
 };

@@ -162,6 +162,17 @@ TEST_F(Symbolic, EqualSetsPackAlike) {
   EXPECT_EQ(packed[0], packed[1]);
 }
 
+TEST_F(Symbolic, MergingDoesNotChangeWhatIsSure) {
+  model.step = b.assume(b.unary(Op::surely, is(x, Op::equal, 3)));
+  for (const Merge merge : {Merge::none, Merge::equal, Merge::subsume}) {
+    const auto packed = nodes(merge, {seq({input, when(x, Op::equal, 3)}), set(x, 3)});
+    Expansion expansion;
+    stepper->expand(std::array{Parent{packed[0].data(), 0}, Parent{packed[1].data(), 1}}, expansion);
+    ASSERT_EQ(expansion.child_count, 1U);
+    EXPECT_EQ(*expansion.children.begin(), 1U);
+  }
+}
+
 TEST_F(Symbolic, AConstantSharesItsKeyWithWhatCoversIt) {
   const std::vector starts{seq({input, positive}), set(x, 3), set(x, 0), seq({set(x, 3), set(y, 1)})};
   const auto packed = nodes(Merge::subsume, starts);
