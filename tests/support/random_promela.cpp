@@ -67,7 +67,11 @@ class Generator {
     std::string runs;
     for (int i = 0; i < count; ++i) all += proctype("p" + std::to_string(i), runs);
     if (!runs.empty()) all += text({"init { ", dice_.one_in(2) ? "atomic { " + runs + "}" : runs, " }\n"});
-    if (has_formula_) all += "ltl f { " + formula(dice_, 3, {"[]", "[]", "<>", "<>", "!"}, atoms_) + " }\n";
+    if (has_formula_) {
+      const Words prefixes{"[]", "[]", "<>", "<>", "!"};
+      all +=
+          text({"ltl f { ", dice_.pick({"", "[]", "<>"}), "(", formula(dice_, 2, prefixes, atoms_), ") }\n"});
+    }
     return all;
   }
 
@@ -101,11 +105,12 @@ class Generator {
               has_parameter_ ? "; chan c" : "", ")", active ? priority : "",
               dice_.one_in(12) ? " provided (a != 2)" : "", " {\n  byte i", active ? ", x = _pid % 3" : "",
               ";\n", has_own_channel_ ? "  chan own = [1] of { mtype, byte };\n" : ""});
-    label_count_ = 1 + dice_.below(3);
-    for (int i = 0; i < label_count_; ++i) {
-      all += text({"L", std::to_string(i), ": ", dice_.one_in(3) ? mark() : "", statement({}, true), ";\n"});
+    labels_.resize(1 + dice_.below(3));
+    for (std::string& label : labels_) {
+      label = text({dice_.one_in(3) ? dice_.pick(marks_) : "L", std::to_string(++names_)});
     }
-    if (active) atoms_.push_back(text({name, "@L", dice_.number(label_count_)}));
+    for (const std::string& label : labels_) all += text({label, ": ", statement({}, true), ";\n"});
+    if (active) atoms_.push_back(text({name, "@", dice_.pick(labels_)}));
     return all + "}\n";
   }
 
@@ -148,7 +153,7 @@ class Generator {
   std::string communication() {
     Words buffered;
     Words unbuffered;
-    if (has_queue_) buffered = {"q[0]", "q[0]", "q[x % 2]"};
+    if (has_queue_) buffered = {"q[0]", "q[0]", "q[a % 2]"};
     if (has_own_channel_) buffered.emplace_back("own");
     if (has_rendezvous_) unbuffered = {"r[0]", "r[0]", "r[0]", "r[a % 2]"};
     if (has_parameter_) (parameter_is_rendezvous_ ? unbuffered : buffered).emplace_back("c");
@@ -176,7 +181,7 @@ class Generator {
       case 0: return dice_.one_in(2) ? "assert(a + b + x < 5)" : assignment();
       case 1: return context.opens || context.depth == 0 ? assignment() : "skip";
       case 2: return "printf(\"%d\\n\", x)";
-      case 3: return dice_.pick({"swap(a, b)", "swap(x, a)", "select(x : 0 .. 2)"});
+      case 3: return dice_.pick({"swap(a, b)", "swap(x, a)", "select(x : 0 .. 2);"});
       case 4: return has_priorities_ ? text({"set_priority(", dice_.number(2), ", a + 1)"}) : assignment();
       case 5:
       case 6:
@@ -205,7 +210,7 @@ class Generator {
 
   std::string option_end(const Context& context) {
     if (context.in_loop && dice_.one_in(4)) return "; break";
-    return dice_.one_in(10) ? "; goto L" + dice_.number(label_count_) : "";
+    return dice_.one_in(10) ? "; goto " + dice_.pick(labels_) : "";
   }
 
   std::string options(Context context, bool loops) {
@@ -267,7 +272,7 @@ class Generator {
   bool has_parameter_ = false;
   bool parameter_is_rendezvous_ = false;
   bool has_own_channel_ = false;
-  int label_count_ = 0;
+  Words labels_;
   int budget_ = 0;
 };
 

@@ -98,6 +98,8 @@ std::vector<Token> Lexer::scan(FileId file) {
       const std::size_t close = rest.find("*/", 2);
       if (close == std::string_view::npos) sources_->fail(position(at), "this comment is never closed");
       at += close + 2;
+    } else if (rest.starts_with("*/") && !rest.starts_with("*/*") && !rest.starts_with("*//")) {
+      at += 2;  // Spin ignores the end of a comment that was closed already.
     } else if (rest[0] == ' ' || (rest[0] >= '\t' && rest[0] <= '\r')) {
       starts_line |= rest[0] == '\n';
       ++at;
