@@ -148,6 +148,19 @@ TEST(Launch, PassesOnWhatWentWrong) {
               ThrowsMessage<Failure>(HasSubstr("cannot read the nodes in")));
 }
 
+TEST(Launch, GivesUpOnAnMpirunThatIsMissingOrAlwaysDies) {
+  const ScratchFolder scratch;
+  const Start start = start_counting(scratch.path() / "search", small_side);
+  Watcher watcher;
+  const auto search = [&] { run_search(start, {.workers = 2}, watcher); };
+  const std::string path = std::getenv("PATH");
+  setenv("PATH", scratch.path().c_str(), 1);
+  EXPECT_THAT(search, ThrowsMessage<Failure>(HasSubstr("cannot run mpirun: No such file")));
+  fs::permissions(scratch.write("mpirun", "#!/bin/sh\nkill -KILL $$\n"), fs::perms::owner_all);
+  EXPECT_THAT(search, ThrowsMessage<Failure>(HasSubstr("gave up after 8 relaunches")));
+  setenv("PATH", path.c_str(), 1);
+}
+
 TEST(Launch, WorkersDieWithTheirLauncher) {
   const ScratchFolder scratch;
   const SearchFolder folder(scratch.path() / "search");
