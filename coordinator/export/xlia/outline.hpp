@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "common/model/graph.hpp"
@@ -16,7 +17,8 @@ struct Way {
   std::optional<std::uint32_t> target;
 };
 
-/// A machine that can be written with states and transitions: only the step runs it, and only it moves itself.
+/// A machine that can be written with states and transitions: only the step runs it, and only it moves
+/// itself.
 struct Drawing {
   MachineId machine;
   std::optional<std::uint32_t> start;
@@ -24,6 +26,7 @@ struct Drawing {
   std::map<std::uint32_t, std::vector<Way>> ways;
   /// Its control variable is written too, because something reads it.
   bool keeps_control = false;
+  std::set<std::uint32_t> finals;
 };
 
 /// What the export of a model needs to know about its statements. Vectors are indexed by statement.
@@ -40,6 +43,8 @@ struct Outline {
   std::vector<bool> stays_inline;
   std::vector<Drawing> drawings;
   bool symbolic = false;
+  /// The model may rest where no final states can tell, so the text must end such paths itself.
+  bool exits_at_rest = false;
 
   /// Set if each step lets time pass as a timed system does; then `step` is the rest of the step.
   VarId delay = none<VarId>;

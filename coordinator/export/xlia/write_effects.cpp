@@ -19,7 +19,8 @@ std::string Writer::effect(const Stmt& stmt) {
       const std::string target = cell(VarId{stmt.id}, expr_at(1));
       return fmt::format("{} = {};\n", target, expression(stmt.exprs[0]));
     }
-    case StmtKind::fresh: return fmt::format("newfresh({});\n", cell(VarId{stmt.id}, expr_at(0))) + range_guard(stmt);
+    case StmtKind::fresh:
+      return fmt::format("newfresh({});\n", cell(VarId{stmt.id}, expr_at(0))) + range_guard(stmt);
     case StmtKind::elapse: return elapse(stmt);
     case StmtKind::check:
     case StmtKind::fault: return fault(stmt);
@@ -44,7 +45,8 @@ std::string Writer::elapse(const Stmt& stmt) {
   for (const VarId id : model_->variables.ids()) {
     const Variable& clock = model_->variables[id];
     for (std::uint32_t i = 0; clock.role == Role::clock && i < clock.cells(); ++i) {
-      text += fmt::format("{}{} += {};\n", variable(id), clock.dimensions.empty() ? "" : fmt::format("[{}]", i), amount);
+      text += fmt::format("{}{} += {};\n", variable(id),
+                          clock.dimensions.empty() ? "" : fmt::format("[{}]", i), amount);
     }
   }
   return text;
@@ -52,14 +54,16 @@ std::string Writer::elapse(const Stmt& stmt) {
 
 std::string Writer::fault(const Stmt& stmt) {
   const Site& site = model_->sites[stmt.site];
-  if (site.kind == SiteKind::outgrown) lacks("a table or queue that grows as the search needs", site.position);
+  if (site.kind == SiteKind::outgrown)
+    return "guard 1 / 0 == 0;  // An error: this export has no room for more.\n";
   if (site.kind != SiteKind::runtime || stmt.kind == StmtKind::check) lacks("an assertion", site.position);
   return "guard 1 / 0 == 0;  // A run-time error.\n";
 }
 
 // Inputs are written with their unknowns, and what passes between machines with its buffer or link.
 std::string Writer::event(const Stmt& observe) {
-  const bool may_fault = std::ranges::any_of(observe.exprs, [&](ExprId value) { return bounds_.may_fault(value); });
+  const bool may_fault =
+      std::ranges::any_of(observe.exprs, [&](ExprId value) { return bounds_.may_fault(value); });
   if (model_->events[EventId{observe.id}].kind != EventKind::output || may_fault) return "";
   return fmt::format("output {}{};\n", port(observe), arguments(observe.exprs));
 }
@@ -72,7 +76,8 @@ std::string Writer::port(const Stmt& observe) {
   const auto [entry, added] = ports_.try_emplace({event.name, event.kind, listed(types)});
   if (added) {
     entry->second = unique(event.name);
-    declarations_ += fmt::format("port {} {}{};\n", event.kind == EventKind::input ? "input" : "output", entry->second, listed(types));
+    declarations_ += fmt::format("port {} {}{};\n", event.kind == EventKind::input ? "input" : "output",
+                                 entry->second, listed(types));
   }
   return entry->second;
 }
@@ -94,14 +99,16 @@ std::string Writer::rendezvous(const Stmt& stmt) {
     const Link& link = model_->links[entry->first];
     const std::string& name = entry->second = unique(link.name);
     declarations_ += fmt::format("port {}{};\n", name, listed(types));
-    connectors_ += fmt::format("connect< {} > {{\noutput {};\n", link.kind == Link::Kind::pair ? "rdv" : "multirdv", name);
+    connectors_ += fmt::format("connect< {} > {{\noutput {};\n",
+                               link.kind == Link::Kind::pair ? "rdv" : "multirdv", name);
     if (link.kind != Link::Kind::all) connectors_ += fmt::format("input {};\n", name);
     for (std::uint32_t i = 0; link.kind == Link::Kind::all && i < link.receivers; ++i) {
       connectors_ += fmt::format("input< multicast > {};\n", name);
     }
     connectors_ += "}\n";
   }
-  return fmt::format("{} {}{};\n", stmt.kind == StmtKind::offer ? "output" : "input", entry->second, listed(values));
+  return fmt::format("{} {}{};\n", stmt.kind == StmtKind::offer ? "output" : "input", entry->second,
+                     listed(values));
 }
 
 }  // namespace trawl::xlia

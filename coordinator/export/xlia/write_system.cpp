@@ -11,11 +11,16 @@ namespace {
 
 /// Words that would be misread as names, here or by DIVERSITY.
 constexpr std::string_view reserved =
-    " abort abs absent and bool break buffer call channel checksat choice clock const contains continue ctor destroy "
-    "disable do else elseif empty enable env event exists exit false final for forall fork full goto guard iabort "
-    "idisable ienable if in init inout input instance int join lambda machine macro max message min model new "
-    "newfresh nonempty not or out output port present procedure restart resume return routine rtc run schedule self "
-    "signal size start state step_mark stop string suspend system tguard time transition true type var via wait while xor ";
+    " abort abs absent and bool break buffer call channel checksat choice clock const contains continue ctor "
+    "destroy "
+    "disable do else elseif empty enable env event exists exit false final for forall fork full goto guard "
+    "iabort "
+    "idisable ienable if in init inout input instance int join lambda machine macro max message min model "
+    "new "
+    "newfresh nonempty not or out output port present procedure restart resume return routine rtc run "
+    "schedule self "
+    "signal size start state step_mark stop string suspend system tguard time transition true type var via "
+    "wait while xor ";
 
 std::string identifier(std::string_view wanted) {
   constexpr std::size_t longest = 60;
@@ -32,7 +37,8 @@ std::string identifier(std::string_view wanted) {
 std::string unique_among(std::set<std::string>& names, std::string_view wanted) {
   const std::string base = identifier(wanted);
   std::string name = base;
-  for (std::size_t number = names.size(); !names.insert(name).second; ++number) name = fmt::format("{}_{}", base, number);
+  for (std::size_t number = names.size(); !names.insert(name).second; ++number)
+    name = fmt::format("{}_{}", base, number);
   return name;
 }
 
@@ -115,20 +121,28 @@ std::string Writer::transition(const Way& way, const std::string& target) {
   const Stmt& body = model_->stmts[way.body];
   for (const StmtId id : body.kind == StmtKind::sequence ? body.children : std::vector{way.body}) {
     const Stmt& stmt = model_->stmts[id];
-    if (stmt.kind == StmtKind::fire && name.empty()) name = " " + identifier(model_->transitions[TransitionId{stmt.id}].label);
+    if (stmt.kind == StmtKind::fire && name.empty())
+      name = " " + identifier(model_->transitions[TransitionId{stmt.id}].label);
   }
-  return fmt::format("transition{}{} --> {} {{\n{}}}\n", way.rank == 0 ? "" : fmt::format("< prior:{} >", way.rank), name, target, part(way.body));
+  return fmt::format("transition{}{} --> {} {{\n{}}}\n",
+                     way.rank == 0 ? "" : fmt::format("< prior:{} >", way.rank), name, target,
+                     part(way.body));
 }
 
 std::string Writer::machine(const Drawing& drawing) {
   const Machine& drawn = model_->machines[drawing.machine];
   std::set<std::string> taken;
   std::map<std::uint32_t, std::string> states;
-  for (const auto& [location, ways] : drawing.ways) states[location] = unique_among(taken, drawn.locations[location].name);
+  for (const auto& [location, ways] : drawing.ways)
+    states[location] = unique_among(taken, drawn.locations[location].name);
   const std::string dispatch = unique_among(taken, "dispatch");
   bool dispatches = !drawing.start;
   std::string text = fmt::format("statemachine {} {{\n@region:\n", drawn_[drawing.machine]);
   for (const auto& [location, ways] : drawing.ways) {
+    if (drawing.finals.contains(location)) {
+      text += fmt::format("state< final > {};\n", states[location]);
+      continue;
+    }
     text += fmt::format("state{} {} {{\n", drawing.start == location ? "< start >" : "", states[location]);
     // A state with no transition at all would have a step that does nothing.
     if (ways.empty()) text += fmt::format("transition --> {} {{ guard false; }}\n", states[location]);
@@ -148,14 +162,14 @@ std::string Writer::machine(const Drawing& drawing) {
 
 // Where the model may rest and cannot move, xLIA must be told that this is no deadlock.
 std::string Writer::finishing() {
-  std::string may_rest = model_->valid_end == none<ExprId> ? "false" : expression(model_->valid_end);
-  if (model_->deadlock == none<SiteId> && !outline_.symbolic) may_rest = "true";
-  if (may_rest == "false") return "";
+  const std::string may_rest =
+      model_->deadlock == none<SiteId> && !outline_.symbolic ? "true" : expression(model_->valid_end);
   // The next step is tried here, so it must find its temporaries as it would at its start.
   std::string stuck = stopped_.empty() ? "" : stopped_ + " = false;\n";
   for (const VarId id : model_->variables.ids()) {
     const Variable& declared = model_->variables[id];
-    if (declared.role == Role::scratch && id != outline_.delay && variables_.contains(id) && declared.dimensions.empty()) {
+    if (declared.role == Role::scratch && id != outline_.delay && variables_.contains(id) &&
+        declared.dimensions.empty()) {
       stuck += fmt::format("{} = {};\n", variable(id), zero_of(declared.sort));
     }
   }
@@ -166,18 +180,25 @@ std::string Writer::finishing() {
 std::string Writer::system() {
   std::string machines;
   for (const Drawing& drawing : outline_.drawings) machines += machine(drawing);
-  const std::string init = part(model_->init);
+  std::string init = part(model_->init);
   std::string step = sequence(outline_.step, no_cycle);
   std::string routines = called_routines();
-  step += finishing();
+  if (outline_.exits_at_rest) {
+    const std::string name = unique("exit_at_rest");
+    routines += fmt::format("routine {}() {{\n{}}}\n", name, finishing());
+    init += name + "();\n";
+    step += name + "();\n";
+  }
   routines += called_routines();
   for (const auto& [cycle, loop] : loops_) {
-    routines += fmt::format("routine {}() {{\nwhile ({} != 0) {{\n{}}}\n}}\n", loop.routine, loop.next, loop.body);
+    routines +=
+        fmt::format("routine {}() {{\nwhile ({} != 0) {{\n{}}}\n}}\n", loop.routine, loop.next, loop.body);
   }
 
   std::string text = "@xlia< system , 1.0 >:\n";
   if (!model_->properties.empty()) text += "// The model's properties are left out, since xLIA has none.\n";
-  if (outline_.delay != none<VarId>) text += model_->variables[outline_.delay].sort == Sort::integer ? "timed#discrete " : "timed ";
+  if (outline_.delay != none<VarId>)
+    text += model_->variables[outline_.delay].sort == Sort::integer ? "timed#discrete " : "timed ";
   text += fmt::format("system< and > {} {{\n", unique(model_->name));
   const auto section = [&](const char* label, const std::string& contents) {
     if (!contents.empty()) text += label + contents;

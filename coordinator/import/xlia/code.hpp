@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 
 #include "coordinator/import/xlia/combiner.hpp"
 #include "coordinator/import/xlia/storage.hpp"
@@ -22,6 +23,9 @@ class Code {
     std::function<std::optional<ExprId>(const Expression&)> observe;
   };
   Delegates delegates;
+
+  /// The integer variables that are given rationals. Those known before they are declared hold them exactly.
+  std::set<const Declaration*> widened;
 
   Code(Emitter& out, Storage& storage, Units& units, Combiner& combiner, const SystemSyntax& system);
 
@@ -85,6 +89,8 @@ class Code {
   void define(Symbol& symbol);
   void define_variable(Symbol& symbol);
   void initialise(const Place& place);
+  const Type* variable_type(const Declaration& declaration);
+  void widen_for(const Declaration& variable, const Type& declared, const Value& given);
   const Type* type(const TypeSyntax& syntax, const std::string& name = {});
   Type primitive_type(const TypeSyntax& syntax);
   Type enumeration(const TypeSyntax& syntax);

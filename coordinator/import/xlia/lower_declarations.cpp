@@ -100,13 +100,33 @@ void Code::define(Symbol& symbol) {
   }
 }
 
+// xLIA does not check assignments, and an input has the type of its port.
+void Code::widen_for(const Declaration& variable, const Type& declared, const Value& given) {
+  if (declared.is_number() && declared.sort == Sort::integer && !declared.is_clock && given.is_scalar() &&
+      given.type->sort == Sort::rational) {
+    widened.insert(&variable);
+  }
+}
+
+const Type* Code::variable_type(const Declaration& declaration) {
+  const Type* declared = type(*declaration.type);
+  if (!widened.contains(&declaration) || !declared->is_number()) return declared;
+  Type wider = *declared;
+  wider.name += " that is given rationals";
+  wider.sort = Sort::rational;
+  wider.enumeration = none<EnumId>;
+  wider.is_widened = true;
+  return storage_->add(std::move(wider));
+}
+
 void Code::define_variable(Symbol& symbol) {
   const Declaration& declaration = *symbol.declaration;
   const Unit* unit = symbol.scope->unit;
-  const Type* declared = type(*declaration.type);
+  const Type* declared = variable_type(declaration);
   if (declaration.transient) {
     if (declaration.value || symbol.argument != nullptr || unit == nullptr) {
-      out_->refuse(declaration.name.position, "a transient variable belongs to a machine and has no initial value");
+      out_->refuse(declaration.name.position,
+                   "a transient variable belongs to a machine and has no initial value");
     }
     Place place = storage_->allocate(declared, unit->qualified(declaration.name.text), Role::scratch);
     place.root = &symbol;
@@ -117,7 +137,9 @@ void Code::define_variable(Symbol& symbol) {
   if (symbol.argument != nullptr || declaration.value) {
     const Expression& written = symbol.argument != nullptr ? *symbol.argument : *declaration.value;
     const Value given =
-        value_in(symbol.argument != nullptr ? unit->parent->scope : scope(), written, declared);
+        value_in(symbol.argument != nullptr && unit->parent != nullptr ? unit->parent->scope : scope(),
+                 written, declared);
+    widen_for(declaration, *declared, given);
     out_->locate(written.position);
     first = storage_->cells(given, *declared);
     if (declaration.kind == Kind::constant && declared->is_scalar() && out_->is_closed(first[0]) &&
@@ -198,6 +220,7 @@ const Type* Code::type(const TypeSyntax& syntax, const std::string& name) {
     case TypeSyntax::Kind::structure: result = structure(syntax.members); break;
   }
   if (!name.empty()) result.name = name;
+  out_->locate(syntax.position);
   return storage_->add(std::move(result));
 }
 

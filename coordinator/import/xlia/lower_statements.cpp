@@ -69,6 +69,7 @@ bool Code::is_plain(const Place& place) {
 }
 
 void Code::write(const Place& place, const Value& value) {
+  if (place.root != nullptr) widen_for(*place.root->declaration, *place.root->value.type, value);
   modify(place, [&](const Place& target) { storage_->store(target, value); });
 }
 

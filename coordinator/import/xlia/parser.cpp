@@ -26,6 +26,12 @@ Expression Parser::property() {
   return result;
 }
 
+std::pair<Name, Expression> Parser::definition() {
+  Name defined = name("a name");
+  expect("=");
+  return {std::move(defined), property()};
+}
+
 const Token& Parser::peek(std::size_t ahead) const {
   return tokens_[std::min(at_ + ahead, tokens_.size() - 1)];
 }

@@ -17,6 +17,8 @@ class Parser {
   SystemSyntax system();
   /// An expression that may also hold `Machine@state` and the temporal operators.
   Expression property();
+  /// `NAME=VALUE`.
+  std::pair<Name, Expression> definition();
 
  private:
   using Words = std::initializer_list<std::string_view>;

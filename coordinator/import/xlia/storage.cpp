@@ -219,7 +219,13 @@ void Storage::refresh(const Place& place) {
     for (const Value& part : parts(read(place))) refresh(*part.place);
     return;
   }
-  out_->emit(out_->fresh(place.first, place.index));
+  if (place.type->is_widened) {
+    const VarId whole = out_->scratch("unknown", Sort::integer);
+    out_->emit(out_->fresh(whole));
+    out_->emit(out_->assign(place.first, place.index, out_->load(whole)));
+  } else {
+    out_->emit(out_->fresh(place.first, place.index));
+  }
   out_->emit(out_->assume(has_sign(read(place).scalar, place.type->sign)));
 }
 

@@ -53,6 +53,8 @@ struct Type {
   /// The only part of a type that constrains unknowns.
   Sign sign = Sign::any;
   bool is_clock = false;
+  /// Declared an integer but given rationals: its own unknowns are still whole.
+  bool is_widened = false;
   /// These and the literals constrain `unsafe` and bound variables only.
   Limit low;
   Limit high;

@@ -23,7 +23,7 @@ struct Symbol {
   Progress progress = Progress::declared;
   /// Of data and buffers. Its type is also that of a type, and for a port the structure of its parameters.
   Value value;
-  /// What an instance gives in place of the initial value; it belongs to the scope around the instance.
+  /// Replaces the initial value. It comes from an instance, in the scope around that, or from an option.
   const Expression* argument = nullptr;
   /// Its body is being expanded: that of a routine or macro, or a variable's `@on_write`.
   bool expanding = false;

@@ -1,6 +1,8 @@
 #include "coordinator/import/xlia/xlia.hpp"
 
-#include <algorithm>
+#include <deque>
+#include <set>
+#include <utility>
 
 #include "coordinator/import/xlia/parser.hpp"
 #include "coordinator/import/xlia/properties.hpp"
@@ -28,20 +30,33 @@ bool is_interleaving(const Model& model, StmtId step) {
   return !machines.empty() && machines.size() == model.machines.size();
 }
 
-}  // namespace
+/// `NAME=VALUE` replaces the initial value of one of the system's constants or variables.
+std::deque<Expression> apply_defines(const std::vector<std::string>& defines, Sources& sources,
+                                     Unit& system) {
+  std::deque<Expression> values;
+  for (const std::string& define : defines) {
+    auto [name, value] = Parser(sources, sources.add("<-D>", define)).definition();
+    Symbol* symbol = system.scope.own(Space::data, name.text);
+    if (symbol == nullptr || symbol->declaration->kind == Declaration::Kind::macro) {
+      sources.fail(name.position, "the system has no constant or variable '" + name.text + "'");
+    }
+    symbol->argument = &values.emplace_back(std::move(value));
+  }
+  return values;
+}
 
-void import_xlia(const ImportOptions& options, FileId main, Model& model) {
-  const SystemSyntax syntax = Parser(model.sources, main).system();
-  model.summary = {{"machines", 0}, {"states", 0}, {"transitions", 0}};
-  summarise(syntax.system, model);
-
+/// Gives `widened` with the variables that it lacked.
+std::set<const Declaration*> lower(const SystemSyntax& syntax, const ImportOptions& options,
+                                   std::set<const Declaration*> widened, Model& model) {
   Emitter out(model);
   out.locate(syntax.system.name.position);
   Units units(model.sources, syntax.system);
+  const std::deque<Expression> defined = apply_defines(options.defines, model.sources, units.system());
   lay_out_machines(out, units);
   Storage storage(out, options.outgrown);
   Combiner combiner(out);
   Code code(out, storage, units, combiner, syntax);
+  code.widened = std::move(widened);
   Network network(out, storage, units, code);
   Control control(out, units, code, combiner);
   code.delegates.communicate = [&](const Statement& statement) { network.communicate(statement); };
@@ -64,6 +79,27 @@ void import_xlia(const ImportOptions& options, FileId main, Model& model) {
   if (is_interleaving(model, model.step)) out.interleave();
   model.valid_end = out.any({exited, control.finished(units.system())});
   model.deadlock = out.site(SiteKind::deadlock, "no transition can fire, and the system has not finished");
+  return std::move(code.widened);
+}
+
+}  // namespace
+
+void import_xlia(const ImportOptions& options, FileId main, Model& model) {
+  const SystemSyntax syntax = Parser(model.sources, main).system();
+  model.summary = {{"machines", 0}, {"states", 0}, {"transitions", 0}};
+  summarise(syntax.system, model);
+
+  // A variable that turns out to hold rationals may pass them on. Past the last round they are rounded, with
+  // a warning.
+  constexpr int most_rounds = 16;
+  const Model blank = model;
+  std::set<const Declaration*> widened;
+  for (int round = 1;; ++round) {
+    std::set<const Declaration*> found = lower(syntax, options, widened, model);
+    if (found == widened || round == most_rounds) return;
+    widened = std::move(found);
+    model = blank;
+  }
 }
 
 }  // namespace trawl::xlia

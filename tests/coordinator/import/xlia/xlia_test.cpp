@@ -7,6 +7,7 @@
 #include "tests/coordinator/import/xlia/cases.hpp"
 #include "tests/support/explored_tree.hpp"
 #include "tests/support/random_xlia.hpp"
+#include "tests/support/scratch_folder.hpp"
 
 namespace trawl::testing {
 namespace {
@@ -27,7 +28,8 @@ class Rule : public ::testing::TestWithParam<XliaCase> {};
 TEST_P(Rule, GivesItsTree) {
   const XliaCase& rule = GetParam();
   const std::size_t depth = rule.per_depth.size() - 1;
-  const ExploredTree tree = explore_text(rule.text(), {.path = "m.xlia", .predicates = {std::string("!(") + rule.finally + ")"}}, depth);
+  const ExploredTree tree = explore_text(
+      rule.text(), {.path = "m.xlia", .predicates = {std::string("!(") + rule.finally + ")"}}, depth);
   ASSERT_EQ(tree.per_depth, rule.per_depth);
   EXPECT_EQ(tree.satisfying[0][rule.per_depth.back() == 0 ? depth - 1 : depth], 0U) << rule.finally;
   EXPECT_EQ(tree.findings.empty() ? "" : *tree.findings.begin(), rule.finding);
@@ -56,15 +58,21 @@ const std::string door = header + one_machine("port input push; port output beep
     state stuck { transition --> shut { guard false; } })");
 
 TEST(XliaProperties, NameStatesAndTheLastStepsActions) {
-  const ExploredTree tree = explore_text(
-      door, {.path = "m.xlia", .predicates = {"M@ajar", "active(M.shut) && n == 1", "fired(M.close)", "input(M.push)", "output(beep)"}}, 4);
-  EXPECT_THAT(tree.satisfying, ElementsAre(ElementsAre(0, 1, 0, 1, 0), ElementsAre(0, 0, 1, 0, 0), ElementsAre(0, 0, 1, 0, 1),
-                                           ElementsAre(0, 1, 0, 1, 0), ElementsAre(0, 0, 1, 0, 1)));
+  const ExploredTree tree = explore_text(door,
+                                         {.path = "m.xlia",
+                                          .predicates = {"M@ajar", "active(M.shut) && n == 1",
+                                                         "fired(M.close)", "input(M.push)", "output(beep)"}},
+                                         4);
+  EXPECT_THAT(tree.satisfying,
+              ElementsAre(ElementsAre(0, 1, 0, 1, 0), ElementsAre(0, 0, 1, 0, 0), ElementsAre(0, 0, 1, 0, 1),
+                          ElementsAre(0, 1, 0, 1, 0), ElementsAre(0, 0, 1, 0, 1)));
   EXPECT_EQ(tree.fired, 3U);
 }
 
 TEST(XliaProperties, FormulasKeepTheirShape) {
-  const Model model = import_text(door, {.path = "m.xlia", .formulas = {"[] (n > 0 && M@ajar -> X <> !M@ajar U n == 2)"}, .invariants = {"n >= 0"}});
+  const Model model = import_text(door, {.path = "m.xlia",
+                                         .formulas = {"[] (n > 0 && M@ajar -> X <> !M@ajar U n == 2)"},
+                                         .invariants = {"n >= 0"}});
   ASSERT_EQ(model.properties.size(), 2U);
   EXPECT_EQ(model.properties[1].name, "invariant:1");
   const Formula& always = model.formulas[model.properties[0].formula];
@@ -80,19 +88,42 @@ TEST(XliaProperties, FormulasKeepTheirShape) {
 
 TEST(XliaModel, OnlyAnUnfinishedSystemDeadlocks) {
   EXPECT_TRUE(explore_text(door, {.path = "m.xlia"}, 5).deadlock);
-  const std::string ending = header + one_machine("", "state< start > a { transition --> f; } state< final > f;");
+  const std::string ending =
+      header + one_machine("", "state< start > a { transition --> f; } state< final > f;");
   EXPECT_FALSE(explore_text(ending, {.path = "m.xlia"}, 3).deadlock);
+}
+
+TEST(XliaModel, AnOptionSetsAConstant) {
+  const std::string text = header + stepping("const int LIMIT = 1; var int n = 0;", "guard n < LIMIT; n++;");
+  EXPECT_THAT(explore_text(text, {.path = "m.xlia", .defines = {"LIMIT=2"}}, 3).per_depth,
+              ElementsAre(1, 1, 1, 0));
+  EXPECT_THROW(import_text(text, {.path = "m.xlia", .defines = {"OTHER=2"}}), InputError);
+}
+
+TEST(XliaModel, FischersProtocolNeedsItsWait) {
+  const std::string text = read_file(TRAWL_SOURCE_DIR "/configs/bench/fischer.xlia");
+  for (const bool broken : {false, true}) {
+    const ImportOptions options{
+        .path = "m.xlia", .defines = {"N=2", broken ? "WAIT=1" : "WAIT=2"}, .predicates = {"inside > 1"}};
+    const ExploredTree tree = explore_text(text, options, 30, Merge::subsume);
+    EXPECT_EQ(tree.per_depth.back(), 0U);
+    EXPECT_EQ(total(tree.satisfying[0]) > 0, broken);
+  }
 }
 
 TEST(XliaModel, CountsWhatIsDrawn) {
   const Model model = import_text(door, {.path = "m.xlia"});
-  EXPECT_EQ(model.summary, (std::map<std::string, std::uint64_t>{{"machines", 1}, {"states", 3}, {"transitions", 4}}));
+  EXPECT_EQ(model.summary,
+            (std::map<std::string, std::uint64_t>{{"machines", 1}, {"states", 3}, {"transitions", 4}}));
   EXPECT_TRUE(model.interleaved);
 }
 
 TEST(XliaSubsumption, ComparesTheData) {
-  const std::string counter = header + one_machine("var int x; var int n = 0;", "state< start > a { transition --> a { guard n < 4 && x > n; n++; } }");
-  const ExploredTree tree = explore_text(counter, {.path = "m.xlia", .predicates = {"n == 4"}}, 6, Merge::subsume);
+  const std::string counter =
+      header + one_machine("var int x; var int n = 0;",
+                           "state< start > a { transition --> a { guard n < 4 && x > n; n++; } }");
+  const ExploredTree tree =
+      explore_text(counter, {.path = "m.xlia", .predicates = {"n == 4"}}, 6, Merge::subsume);
   EXPECT_EQ(total(tree.satisfying[0]), 1U);
 }
 
@@ -164,10 +195,14 @@ TEST(XliaErrors, GiveTheirPlaceAndCause) {
       {"system S { instance< `T > t; }", "unknown model 'T'"},
       {"system S { model machine T { instance< T > `t; } instance< T > u; }", "nested more than"},
       {one_machine("", "state a { transition --> `b; }"), "unknown machine or state 'b'"},
-      {one_machine("", "state a; state< choice > unused { transition --> a { `y = 1; } }"), "unknown name 'y'"},
-      {"system S { statemachine A { state a { `transition --> b; } } statemachine B { state b; } }", "runs beside it"},
-      {"system S { port p; statemachine A { state a { transition { output p; } } } statemachine B { state b { transition { input p; } } }"
-       " @schedule`{ |;| } connect< rdv > { output A->p; input B->p; } }", "cannot take place under |;|"},
+      {one_machine("", "state a; state< choice > unused { transition --> a { `y = 1; } }"),
+       "unknown name 'y'"},
+      {"system S { statemachine A { state a { `transition --> b; } } statemachine B { state b; } }",
+       "runs beside it"},
+      {"system S { port p; statemachine A { state a { transition { output p; } } } statemachine B { state b "
+       "{ transition { input p; } } }"
+       " @schedule`{ |;| } connect< rdv > { output A->p; input B->p; } }",
+       "cannot take place under |;|"},
       {stepping("var `int[1000][1000][1000] a;", ""), "cells"},
   };
   for (auto [text, cause] : errors) {
@@ -179,7 +214,8 @@ TEST(XliaErrors, GiveTheirPlaceAndCause) {
 }
 
 TEST(XliaErrors, OfPropertiesNameTheOption) {
-  EXPECT_THAT(error_of(door, {.path = "m.xlia", .formulas = {"[] fired(M.slam)"}}), HasSubstr("<--ltl>:1:12: error: 'M' has no transition 'slam'"));
+  EXPECT_THAT(error_of(door, {.path = "m.xlia", .formulas = {"[] fired(M.slam)"}}),
+              HasSubstr("<--ltl>:1:12: error: 'M' has no transition 'slam'"));
   EXPECT_THAT(error_of(door, {.path = "m.xlia", .invariants = {"<> n > 0"}}), HasSubstr("temporal operator"));
 }
 
@@ -190,9 +226,11 @@ TEST(XliaErrors, ExcessiveInputIsRefused) {
     doubling += "routine r" + std::to_string(i) + "() {" + call + call + " }";
   }
   for (const std::string& system :
-       {stepping("", "guard " + repeated("(", 50000)), stepping("", repeated("{", 50000)), stepping("", "guard " + repeated("!", 50000)),
-        stepping("var int x;", "x = x" + repeated(" + x", 50000) + ";"), stepping("var int x;", "x" + repeated(".x", 50000)),
-        "system S {" + repeated("machine M {", 50000), stepping(doubling, "r40();")}) {
+       {stepping("", "guard " + repeated("(", 50000)), stepping("", repeated("{", 50000)),
+        stepping("", "guard " + repeated("!", 50000)),
+        stepping("var int x;", "x = x" + repeated(" + x", 50000) + ";"),
+        stepping("var int x;", "x" + repeated(".x", 50000)), "system S {" + repeated("machine M {", 50000),
+        stepping(doubling, "r40();")}) {
     EXPECT_THAT(error_of(header + system), HasSubstr("more than"));
   }
 }
