@@ -61,6 +61,7 @@ class Generator {
     has_priorities_ = dice_.one_in(12);
     has_rendezvous_ = !has_priorities_ && dice_.one_in(2);
     has_queue_ = !dice_.one_in(3);
+    has_helper_ = dice_.one_in(4);
     std::string all = declarations();
     const int count = 2 + static_cast<int>(dice_.one_in(3));
     budget_per_process_ = count == 2 ? 9 : 5;
@@ -84,6 +85,7 @@ class Generator {
       all += text({"chan q[2] = [", dice_.pick({"1", "1", "2", "3"}), "] of { mtype, byte };\n"});
     if (has_queue_) atoms_.emplace_back("len(q[0]) > 0");
     if (has_rendezvous_) all += "chan r[2] = [0] of { mtype, byte };\n";
+    if (has_helper_) all += "proctype helper(byte v) { chan own = [1] of { byte }; own!v; own?b }\n";
     return all + "inline swap(u, v) { u = (u + v) % 3; v = NEXT(u) }\n";
   }
 
@@ -110,6 +112,7 @@ class Generator {
       label = text({dice_.one_in(3) ? dice_.pick(marks_) : "L", std::to_string(++names_)});
     }
     for (const std::string& label : labels_) all += text({label, ": ", statement({}, true), ";\n"});
+    if (has_helper_ && dice_.one_in(2)) all += text({"  run helper(", dice_.pick({"1", "x"}), ")\n"});
     if (active) atoms_.push_back(text({name, "@", dice_.pick(labels_)}));
     return all + "}\n";
   }
@@ -168,7 +171,7 @@ class Generator {
         {dice_.pick({"ping", "pong", "_", "_"}), ", ", dice_.pick({"x", "x", "b", "_", "1", "eval(a)"})});
     if (meets) return channel + '?' + pattern;
     return text(
-        {channel, dice_.pick({"?", "?", "?", "??"}), dice_.one_in(8) ? '<' + pattern + '>' : pattern});
+        {channel, dice_.pick({"?", "?", "?", "??"}), dice_.one_in(8) ? '<' + pattern + ">;" : pattern});
   }
 
   std::string assignment() {
@@ -184,6 +187,9 @@ class Generator {
       case 3: return dice_.pick({"swap(a, b)", "swap(x, a)", "select(x : 0 .. 2);"});
       case 4: return has_priorities_ ? text({"set_priority(", dice_.number(2), ", a + 1)"}) : assignment();
       case 5:
+        if (has_parameter_ && dice_.one_in(2))
+          return parameter_is_rendezvous_ ? "c = r[x % 2]" : "c = q[x % 2]";
+        return text({"{ byte late", std::to_string(++names_), dice_.pick({"", " = a"}), " }"});
       case 6:
       case 7: return condition();
       case 8:
@@ -218,13 +224,17 @@ class Generator {
     std::string all = loops ? "do" : "if";
     for (int count = 1 + dice_.below(3); count > 0; --count)
       all += text({"\n  :: ", sequence(context), option_end(context)});
+    if (dice_.one_in(6)) all += context.in_loop ? "\n  :: break" : "\n  :: goto " + dice_.pick(labels_);
     if (!context.opens && dice_.one_in(3))
       all += text({"\n  :: else -> ", assignment(), option_end(context)});
     return all + (loops ? "\n  od" : "\n  fi");
   }
 
   std::string d_step() {
-    std::string all = text({"d_step { ", dice_.one_in(2) ? comparison() : assignment(), "; "});
+    std::string first = dice_.one_in(2) ? comparison() : assignment();
+    if (has_rendezvous_ && dice_.one_in(4)) first = "r[0]?_, x";
+    if (has_queue_ && dice_.one_in(6)) first = dice_.pick({"q[0]!ping, a", "q[0]?ping, b"});
+    std::string all = text({"d_step { ", first, "; "});
     if (dice_.one_in(2)) {
       all += text({"if :: ", comparison(), " -> ", assignment(), " :: else :: ", comparison(), " -> ",
                    assignment(), " fi; "});
@@ -264,6 +274,7 @@ class Generator {
   bool has_priorities_ = false;
   bool has_rendezvous_ = false;
   bool has_queue_ = false;
+  bool has_helper_ = false;
   Words marks_;
   Words atoms_;
   int names_ = 0;

@@ -189,7 +189,7 @@ Token Macros::built_in(const Token& name) {
 
 void Macros::spend(std::size_t tokens, Position position) {
   spent_ += tokens;
-  if (spent_ > 2 * max_tokens) sources_->fail(position, "macros expand to more than 4 million tokens");
+  if (spent_ > max_tokens) sources_->fail(position, "macros expand to more than 4 million tokens");
 }
 
 }  // namespace trawl::promela
