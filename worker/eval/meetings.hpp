@@ -124,6 +124,7 @@ class Meetings {
     }
   };
   class Combinations;
+  class Multicast;
 
   static constexpr std::uint32_t no_way = UINT32_MAX;
   static constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
@@ -156,9 +157,13 @@ class Meetings {
   // Matching.
   void add_group(Meeting& meeting, Slice members);
   void close(Meeting& meeting, std::size_t first_new);
-  [[nodiscard]] bool disjoint(const Group& a, const Group& b) const;
+  /// Whether two parties can be in one match: they are different members of a group, or of groups with no
+  /// child in common.
+  [[nodiscard]] bool fit(const Meeting& meeting, const Party& a, const Party& b) const;
+  /// Counts `digits` up, each from `first[i]` to below `first[i + 1]`. False once they have gone round.
+  static bool advance(Ids& digits, const Ids& first);
   void match_pairs(Meeting& meeting, Slice senders, Slice receivers);
-  void match_many(Meeting& meeting, std::uint32_t sender);
+  void match_many(Meeting& meeting, std::uint32_t newest);
   void match(Meeting& meeting, std::span<const std::uint32_t> parties);
   void resume(std::uint32_t id, std::uint32_t leaf, const Message& message, Ids& results);
   void resume_inner(const Way& way, std::uint32_t leaf, const Message& message, const Collector& collector);

@@ -4,18 +4,14 @@
 #include "worker/eval/meetings.hpp"
 
 namespace trawl {
-namespace {
 
-/// Counts `digits` up, each from `first[i]` to below `first[i + 1]`. False once they have gone round.
-bool advance(Meetings::Ids& digits, const Meetings::Ids& first) {
+bool Meetings::advance(Ids& digits, const Ids& first) {
   for (std::size_t i = digits.size(); i-- > 0;) {
     if (++digits[i] < first[i + 1]) return true;
     digits[i] = first[i];
   }
   return false;
 }
-
-}  // namespace
 
 void Meetings::add_group(Meeting& meeting, Slice members) {
   std::uint64_t signature = 0;
@@ -41,9 +37,10 @@ void Meetings::add_group(Meeting& meeting, Slice members) {
   }
 }
 
-bool Meetings::disjoint(const Group& a, const Group& b) const {
-  for (const std::uint32_t x : ids(a.members)) {
-    for (const std::uint32_t y : ids(b.members)) {
+bool Meetings::fit(const Meeting& meeting, const Party& a, const Party& b) const {
+  if (a.group == b.group) return a.member != b.member;
+  for (const std::uint32_t x : ids(meeting.groups[a.group].members)) {
+    for (const std::uint32_t y : ids(meeting.groups[b.group].members)) {
       if (ways_[x].child == ways_[y].child) return false;
     }
   }
@@ -62,10 +59,7 @@ void Meetings::close(Meeting& meeting, std::size_t first_new) {
       match_pairs(meeting, own, other);
     }
     if (own.size() > 1) match_pairs(meeting, own, own);
-    for (std::uint32_t party = own.begin; party < own.end; ++party) {
-      const bool to_many = model_.links[LinkId{parties_[party].link}].kind != Link::Kind::pair;
-      if (to_many && parties_[party].offers) match_many(meeting, party);
-    }
+    match_many(meeting, i);
   }
 }
 
@@ -74,55 +68,12 @@ void Meetings::match_pairs(Meeting& meeting, Slice senders, Slice receivers) {
     for (std::uint32_t r = receivers.begin; parties_[s].offers && r < receivers.end; ++r) {
       const Party& sender = parties_[s];
       const Party& receiver = parties_[r];
-      if (receiver.offers || receiver.link != sender.link || receiver.member == sender.member) continue;
-      if (model_.links[LinkId{sender.link}].kind != Link::Kind::pair) continue;
-      if (sender.group == receiver.group ||
-          disjoint(meeting.groups[sender.group], meeting.groups[receiver.group])) {
+      if (receiver.offers || receiver.link != sender.link) continue;
+      if (model_.links[LinkId{sender.link}].kind == Link::Kind::pair && fit(meeting, sender, receiver)) {
         match(meeting, std::array{s, r});
       }
     }
   }
-}
-
-// The receivers are members of the sender's group, and other children at their first wait.
-void Meetings::match_many(Meeting& meeting, std::uint32_t sender_id) {
-  const Party sender = parties_[sender_id];
-  Ids& ready = new_ids();
-  const auto consider = [&](const Group& group) {
-    for (std::uint32_t id = group.parties.begin; id < group.parties.end; ++id) {
-      const Party& party = parties_[id];
-      if (!party.offers && party.link == sender.link && party.member != sender.member) ready.push_back(id);
-    }
-  };
-  consider(meeting.groups[sender.group]);
-  for (std::size_t i = 0; i < meeting.singles; ++i) {
-    if (disjoint(meeting.groups[i], meeting.groups[sender.group])) consider(meeting.groups[i]);
-  }
-  const auto child = [&](std::size_t i) { return ways_[parties_[ready[i]].member].child; };
-  std::size_t children = 0;
-  for (std::size_t i = 0; i < ready.size(); ++i) children += i == 0 || child(i) != child(i - 1);
-  const Link& link = model_.links[LinkId{sender.link}];
-  const std::size_t wanted =
-      link.kind == Link::Kind::all ? link.receivers : std::max<std::size_t>(children, 1);
-  if (children < wanted) return;
-
-  Ids& options = new_ids();
-  Ids& first = new_ids(1, 0);
-  for (std::size_t i = 0; i < ready.size(); ++i) {
-    options.push_back(ready[i]);
-    if (i + 1 < ready.size() && child(i) == child(i + 1)) continue;
-    if (children > wanted) options.push_back(no_way);
-    first.push_back(options.size());
-  }
-  Ids& digits = new_ids();
-  digits.assign(first.begin(), first.end() - 1);
-  do {
-    Ids& parties = new_ids(1, sender_id);
-    for (const std::uint32_t digit : digits) {
-      if (options[digit] != no_way) parties.push_back(options[digit]);
-    }
-    if (parties.size() == wanted + 1) match(meeting, parties);
-  } while (!overflows(meeting) && advance(digits, first));
 }
 
 // The first party is the sender.

@@ -163,6 +163,18 @@ TEST_F(Concrete, RendezvousOfMany) {
   EXPECT_EQ(outcomes(meet(0, {offer(two, 5), accept(two, x)})), Lines{});
   EXPECT_EQ(outcomes(meet(0, {offer(two, 5), accept(two, x), accept(two, y), accept(two, z)})),
             (Lines{"x=5 y=5", "x=5 z=5", "y=5 z=5"}));
+
+  // One receiver gets to its wait only through another rendezvous.
+  const LinkId l = link();
+  const auto late = [&](LinkId many) {
+    return outcomes(
+        meet(0, {offer(many, 5), accept(many, x), seq({accept(l, z), accept(many, y)}), offer(l, 1)}));
+  };
+  EXPECT_EQ(late(two), Lines{"x=5 y=5 z=1"});
+  EXPECT_EQ(late(ready), (Lines{"x=5", "x=5 y=5 z=1"}));
+  EXPECT_EQ(outcomes(meet(0, {seq({offer(l, 1), offer(ready, 5)}), seq({accept(l, z), accept(ready, y)}),
+                              accept(ready, x)})),
+            Lines{"x=5 y=5 z=1"});
 }
 
 TEST_F(Concrete, LongLoopsEnd) {
