@@ -86,10 +86,13 @@ enum class SiteKind : std::uint8_t {
   assertion,
   runtime,
   deadlock,
-  claim,      ///< A claim ended or failed an assertion.
-  trace,      ///< A monitor of the safety property; temporal properties ignore it.
-  invariant,  ///< Belongs to the property named in `message`.
-  outgrown,   ///< Not an error: the importer must make more room for `key`, and the search starts again.
+  claim,         ///< A claim ended or failed an assertion.
+  trace,         ///< A monitor of the safety property; temporal properties ignore it.
+  invariant,     ///< Belongs to the property named in `message`.
+  outgrown,      ///< Not an error: the importer must make more room for `key`, and the search starts again.
+  bad_activity,  ///< An event that its partner cannot accept. These three belong to the safety property.
+  no_activity,   ///< Nobody can move, and somebody has not finished.
+  divergence,    ///< The system can go on, and can never stop.
 };
 
 /// A place where something can go wrong. Instances of one statement share a site.
@@ -183,6 +186,34 @@ struct Predicate {
   ExprId condition = none<ExprId>;
 };
 
+/// What a model asks of the searches that check it. Only the coordinator reads this, so it is not encoded.
+struct Agenda {
+  struct Part {
+    std::string name;
+    /// It looks for the violations of the next part, which need not run if it finds one.
+    bool quick = false;
+  };
+  /// If there are any, `check` imports and searches each in place of this model: see `ImportOptions::part`.
+  std::vector<Part> parts;
+
+  /// If not empty, why a search that finds nothing proves nothing.
+  std::string caveat;
+
+  /// Safety reports `divergence` at a node that satisfies `running` and leads to none that is `stopped`.
+  SiteId divergence = none<SiteId>;
+  PredicateId running = none<PredicateId>;
+  PredicateId stopped = none<PredicateId>;
+
+  /// The first steps choose one of this many independent alternatives. `begun` holds in the nodes at which
+  /// one starts, and from there on `digits` spell its number in binary, lowest first.
+  std::uint64_t alternatives = 0;
+  PredicateId begun = none<PredicateId>;
+  std::vector<PredicateId> digits;
+
+  /// Each gets a trace, like a condition of `--observe`.
+  std::vector<PredicateId> sought;
+};
+
 /// The pivot: what every importer produces, and all that workers know.
 struct Model {
   std::string name;
@@ -229,6 +260,8 @@ struct Model {
   std::map<std::string, std::uint64_t> summary;
   /// Diagnostics that do not stop the import, ready to print.
   std::vector<std::string> warnings;
+
+  Agenda agenda;
 };
 
 }  // namespace trawl

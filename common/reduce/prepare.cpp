@@ -15,6 +15,7 @@ namespace {
 bool belongs(const Site& site, const Goal& goal, const Property* property) {
   const bool safety = goal.kind == Goal::Kind::safety || goal.kind == Goal::Kind::nothing;
   if (site.kind == SiteKind::trace || site.kind == SiteKind::deadlock) return safety;
+  if (site.kind == SiteKind::bad_activity || site.kind == SiteKind::no_activity) return safety;
   if (site.kind == SiteKind::invariant) return property != nullptr && site.message == property->name;
   return true;
 }

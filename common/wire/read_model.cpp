@@ -138,7 +138,7 @@ class ModelReader {
   }
 
   Site row(wire::Site::Reader in) const {
-    return {read_enum(in.getKind(), SiteKind::outgrown), row(in.getPosition()), from_text(in.getMessage()),
+    return {read_enum(in.getKind(), SiteKind::divergence), row(in.getPosition()), from_text(in.getMessage()),
             in.getKey()};
   }
 

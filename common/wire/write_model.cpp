@@ -167,7 +167,7 @@ void write(wire::Model::Builder out, const Model& model) {
   const auto& [name, language, sources, variables, enumerations, exprs, stmts, routines, machines,
                transitions, sites, events, links, formulas, predicates, literals, properties, init, step,
                interleaved, when_stuck, deadlock, valid_end, accepting, progress, recurrence, summary,
-               warnings] = model;
+               warnings, agenda] = model;
   out.setName(to_text(name));
   out.setLanguage(to_text(language));
   write_each(out.initSources(sources.files().size()), sources.files(), write_source);

@@ -51,6 +51,8 @@ void import_fields(auto& options, auto visit) {
   visit("invariants", options.invariants);
   visit("predicates", options.predicates);
   visit("outgrown", options.outgrown);
+  visit("more_paths", options.more_paths);
+  visit("part", options.part);
 }
 
 void request_fields(auto& request, auto visit) {

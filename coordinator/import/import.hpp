@@ -27,6 +27,14 @@ struct ImportOptions {
   /// number of cells, so what a language leaves unbounded starts small and is imported again with more room.
   std::vector<std::uint32_t> outgrown;
 
+  /// Further files that make one model with `path`, in a language that composes files.
+  std::vector<std::string> more_paths;
+  /// Which of the models that the file holds; see `Agenda::parts`. Empty: the main one.
+  std::string part;
+  /// Channels that lead to the environment, in a language that has no way to say so. What is sent on one is
+  /// an `output` event, and what is received is an `input` event with unknowns.
+  std::vector<std::string> ports;
+
   bool operator==(const ImportOptions&) const = default;
 };
 
@@ -37,10 +45,15 @@ struct Language {
   std::string name;
   std::vector<std::string> extensions;
   Importer importer;
+  /// Its importer reads `ImportOptions::more_paths` and `ImportOptions::part`.
+  bool composes = false;
 };
 
 /// The languages that trawl reads. A program that links trawl may add its own.
 std::vector<Language>& languages();
+
+/// The language that `options` name, or else that of the path's extension. Throws InputError.
+const Language& language_for(const ImportOptions& options);
 
 /// Files that are in `sources` already are not read again. Throws InputError.
 Model import_model(const ImportOptions& options, Sources sources = {});
