@@ -10,6 +10,8 @@ pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx)
 pkg_check_modules(CAPNP REQUIRED IMPORTED_TARGET capnp)
 find_library(ASMJIT_LIBRARY asmjit REQUIRED)
 find_library(XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
+find_library(PUGIXML_LIBRARY NAMES libpugixml.a pugixml REQUIRED)
+find_path(TOML_HEADERS toml++/toml.h REQUIRED)
 find_program(CAPNP_COMPILER capnp REQUIRED)
 add_compile_definitions(OMPI_SKIP_MPICXX)
 

@@ -11,6 +11,9 @@ namespace trawl {
 
 inline constexpr std::uint64_t unlimited = UINT64_MAX;
 
+/// A thread names at most this many alternatives as violated.
+inline constexpr std::size_t max_listed_alternatives = 10'000;
+
 /// A filter by its registered name. The built-in ones, with their arguments:
 ///
 ///   observe P...   counts the nodes that satisfy predicate P in "observed.P", with a witness for each P
@@ -18,6 +21,8 @@ inline constexpr std::uint64_t unlimited = UINT64_MAX;
 ///   avoid P...     does not expand nodes that satisfy one; counts them in "open.avoided nodes"
 ///   prefer P...    for the weighted order: nodes that satisfy more of them go first
 ///   width N        keeps the first N children of each node; counts the rest in "open.the width limit"
+///   alternatives B D...   counts the nodes that satisfy B in "alternatives.begun", and the findings of each
+///                  alternative in "alternatives.violated.N", where the predicates D are the bits of N
 struct FilterSpec {
   std::string name;
   std::vector<std::int64_t> arguments;

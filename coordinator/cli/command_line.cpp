@@ -38,6 +38,7 @@ class ParserOptions final : public Options {
     using Policy = CLI::MultiOptionPolicy;
     parser_->add_option(name.name, read_all, name.help)
         ->type_name(name.placeholder)
+        ->expected(times == Times::any && !name.name.starts_with('-') ? -1 : 1)
         ->required(times == Times::required)
         ->multi_option_policy(times == Times::any ? Policy::TakeAll : Policy::TakeLast)
         ->group(group_);

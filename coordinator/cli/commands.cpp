@@ -8,6 +8,8 @@ NamedCommand resume_command();
 NamedCommand replay_command();
 NamedCommand simulate_command();
 NamedCommand info_command();
+NamedCommand env_command();
+NamedCommand diff_command();
 
 std::vector<NamedCommand> all_commands() {
   std::vector<NamedCommand> commands;
@@ -18,6 +20,8 @@ std::vector<NamedCommand> all_commands() {
            replay_command,
            simulate_command,
            info_command,
+           env_command,
+           diff_command,
        }) {
     commands.push_back(make());
   }

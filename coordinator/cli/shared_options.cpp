@@ -35,6 +35,8 @@ void declare_model(Options& options, ImportOptions& import) {
   options.group("Model");
   options.text({"MODEL", "", "The model's file; its extension picks the language"}, import.path,
                Times::required);
+  options.texts({"MORE", "", "Further protocols, which are composed with the first"}, import.more_paths);
+  options.text({"--part", "NAME", "One check of an architecture, such as Database:full"}, import.part);
   options.text({"--lang", "NAME", "The language, whatever the extension"}, import.language);
   options.texts({"-D", "NAME[=VALUE]", "Define a macro"}, import.defines);
   options.texts({"-I", "DIR", "Look for included files there"}, import.include_folders);

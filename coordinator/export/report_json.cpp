@@ -64,6 +64,10 @@ Json search_json(const SearchReport& search, const Request& request) {
     per_depth.resize(request.max_depth + 1);
     json["per_depth"] = per_depth;
   }
+  if (const auto& alternatives = search.alternatives) {
+    json["alternatives"] = {
+        {"total", alternatives->total}, {"begun", alternatives->begun}, {"violated", alternatives->violated}};
+  }
   if (const auto share = share_without_z3(results.counters)) json["settled_without_z3"] = *share;
   for (const Discovery& violation : search.violations)
     json["violations"].push_back(discovery_json(violation));
@@ -83,6 +87,8 @@ Json check_json(const RunReport& report) {
     json["name"] = search.property;
     json["verdict"] = name_of(search.verdict);
     json["vacuous"] = search.vacuous;
+    if (search.quick) json["quick"] = true;
+    if (search.coverage) json["coverage"] = coverage_json(*search.coverage);
     json.update(discovery_json(search.violations.empty() ? Discovery{} : search.violations[0]));
     properties.push_back(std::move(json));
     states += search.last.results.states;

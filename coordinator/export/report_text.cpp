@@ -66,6 +66,16 @@ std::string workers_text(const Checkpoint& checkpoint) {
   return text;
 }
 
+std::string alternatives_text(const AlternativesReport& alternatives) {
+  std::string text = fmt::format("{} of {} begun", grouped(alternatives.begun), grouped(alternatives.total));
+  const std::vector<std::uint64_t>& violated = alternatives.violated;
+  if (!violated.empty()) text += fmt::format("; {} violated:", grouped(violated.size()));
+  for (std::size_t i = 0; i < violated.size() && i <= gaps_shown; ++i) {
+    text += i < gaps_shown ? fmt::format(" #{}", violated[i]) : " ...";
+  }
+  return row("alternatives", text);
+}
+
 /// What `check` and `explore` both say below the first line of a search.
 std::string details_text(const SearchReport& search, bool all_gaps) {
   std::string text;
@@ -81,6 +91,7 @@ std::string details_text(const SearchReport& search, bool all_gaps) {
   if (const auto share = share_without_z3(search.last.results.counters)) {
     text += row("guards", fmt::format("{:.1f}% settled without Z3", 100 * *share));
   }
+  if (search.alternatives) text += alternatives_text(*search.alternatives);
   text += workers_text(search.last);
   if (const auto& coverage = search.coverage) {
     text += tally_text(coverage->transitions, "transition", *coverage, all_gaps);

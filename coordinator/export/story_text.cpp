@@ -91,7 +91,7 @@ std::string ending_text(const Model& model, const Story& story) {
            '\n';
   }
   const Site& site = model.sites[story.site];
-  if (site.kind == SiteKind::deadlock) return "  nothing can move:\n" + state_text(model, story);
+  if (story.site == model.deadlock) return "  nothing can move:\n" + state_text(model, story);
   const TargetName name = name_of(model, Target{Target::Kind::site, {story.site}});
   const bool needs_values = site.kind != SiteKind::assertion || story.scenes.size() > terminal_margin;
   return (needs_values ? values_text(story) : "") +

@@ -7,10 +7,10 @@
 
 #include "common/errors.hpp"
 #include "coordinator/import/promela/importer.hpp"
+#include "coordinator/import/protocol/importers.hpp"
 #include "coordinator/import/xlia/xlia.hpp"
 
 namespace trawl {
-namespace {
 
 const Language& language_for(const ImportOptions& options) {
   std::string extension = std::filesystem::path(options.path).extension();
@@ -28,12 +28,13 @@ const Language& language_for(const ImportOptions& options) {
   throw InputError(fmt::format("{}: error: {}. trawl reads {}", options.path, cause, fmt::join(known, ", ")));
 }
 
-}  // namespace
-
 std::vector<Language>& languages() {
   static std::vector<Language> all{
       {"promela", {".pml", ".promela", ".prom", ".pm", ".spin", ".prm"}, promela::import_promela},
       {"xlia", {".xlia"}, xlia::import_xlia},
+      {"protocol", {".bp", ".beg"}, protocol::import_protocols, true},
+      {"architecture", {".toml"}, protocol::import_architecture, true},
+      {"fractal", {".fractal"}, protocol::import_architecture, true},
   };
   return all;
 }
@@ -44,6 +45,14 @@ Model import_model(const ImportOptions& options, Sources sources) {
   const auto main = model.sources.open(options.path);
   if (!main) throw InputError(fmt::format("{}: error: no such file", options.path));
   const Language& language = language_for(options);
+  if (!language.composes && !options.more_paths.empty()) {
+    throw InputError(fmt::format("{}: error: a second file, but {} is {}, and only protocols are composed",
+                                 options.more_paths[0], options.path, language.name));
+  }
+  if (!language.composes && !options.part.empty()) {
+    throw InputError(fmt::format("{}: error: --part picks a check of an architecture, and this is {}",
+                                 options.path, language.name));
+  }
   model.name = std::filesystem::path(options.path).stem();
   model.language = language.name;
   language.importer(options, *main, model);

@@ -24,8 +24,11 @@ std::string shown_path(const std::filesystem::path& path) {
 }  // namespace
 
 Discovery Discoverer::note(const Subject& subject) const {
+  const Model& model = search_.start.job.model;
+  if (subject.kind == Subject::Kind::obligation)
+    return discovery_of(name_of(model, {Target::Kind::site, {model.agenda.divergence}}));
   if (subject.kind != Subject::Kind::site) return {"cycle", "an accepting cycle"};
-  return discovery_of(name_of(search_.start.job.model, {Target::Kind::site, {SiteId{subject.id}}}));
+  return discovery_of(name_of(model, {Target::Kind::site, {SiteId{subject.id}}}));
 }
 
 NodePath Discoverer::short_path(const Subject& subject) {

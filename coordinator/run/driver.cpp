@@ -5,11 +5,16 @@
 #include <chrono>
 
 #include "common/errors.hpp"
+#include "common/node/layout.hpp"
 #include "coordinator/run/judge.hpp"
 #include "worker/solver/coarse_zones.hpp"
 
 namespace trawl {
 namespace {
+
+/// A quick round ends after this many states, so that it stays quick however many alternatives it has.
+constexpr std::uint64_t quick_nodes = 1'000'000;
+constexpr std::uint64_t quick_symbolic_nodes = 20'000;
 
 class Stopwatch {
  public:
@@ -46,8 +51,11 @@ class Driver {
 
   RunReport drive(bool resumed) {
     RunReport report{.request = request_, .store = session_.resources.store, .name = run_.folder().name()};
+    const std::vector<Agenda::Part> parts =
+        request_.checks() ? model_.agenda.parts : std::vector<Agenda::Part>{};
     for (const std::string& property : chosen_properties(model_, request_)) {
-      report.searches.push_back(decide(report.searches.size(), property));
+      if (parts.empty()) report.searches.push_back(decide(report.searches.size(), property));
+      for (const Agenda::Part& part : parts) decide_part(part, property, report.searches);
     }
     if (!report.resumable()) run_.finish();
     if (resumed) report.resumed_from = stored_before_;
@@ -56,13 +64,36 @@ class Driver {
   }
 
  private:
+  void decide_part(const Agenda::Part& part, const std::string& property,
+                   std::vector<SearchReport>& searches) {
+    const bool settled = quick_ && searches.back().verdict == Verdict::violated && !request_.keep_going;
+    quick_ = part.quick;
+    if (settled) return;
+    part_ = part.name;
+    SearchReport& search = searches.emplace_back(decide(searches.size(), property));
+    search.property = title(property);
+    search.quick = part.quick;
+  }
+
+  [[nodiscard]] std::string title(const std::string& property) const {
+    return part_.empty() ? property : property == "safety" ? part_ : part_ + ' ' + property;
+  }
+
+  [[nodiscard]] Plan plan_for(const std::string& property) const {
+    Plan plan = plan_search(model_, request_, property);
+    if (!quick_) return plan;
+    const std::uint64_t most = node_format(model_).symbolic() ? quick_symbolic_nodes : quick_nodes;
+    plan.options.max_nodes = std::min(plan.options.max_nodes, most);
+    return plan;
+  }
+
   SearchReport decide(std::uint32_t number, const std::string& property) {
     const SearchFolder folder = run_.folder().search(number);
     bool afresh = !folder.has_job();
     if (afresh && number > 0 && must_stop()) return {.property = property, .reasons = {"not begun"}};
-    for (std::vector<std::uint32_t> room = run_.room(number);; afresh = true) {
+    for (std::vector<std::uint32_t> room = run_.room(number, part_.empty());; afresh = true) {
       make_room(room);
-      const Plan plan = plan_search(model_, request_, property);
+      const Plan plan = plan_for(property);
       Start start{.folder = folder.path()};
       if (afresh) {
         start.job = {prepare(plan.model, plan.goal), plan.options};
@@ -70,6 +101,7 @@ class Driver {
         folder.create(start.job);
       } else {
         start.job = folder.job();
+        start.job.model.agenda = model_.agenda;
         start.from = folder.latest();
         if (start.from) stored_before_ += start.from->results.states;
       }
@@ -86,12 +118,13 @@ class Driver {
     constexpr double a_moment = 1e-3;  // Zero would mean no limit.
     start.budget = session_.resources.budget;
     if (start.budget.seconds > 0) start.budget.seconds = std::max(seconds_left(), a_moment);
-    session_.watcher->begin(property);
+    session_.watcher->begin(title(property));
     return run_search(start, session_.resources.placement, *session_.watcher);
   }
 
   void make_room(const std::vector<std::uint32_t>& room) {
-    if (room == import_.outgrown) return;
+    if (room == import_.outgrown && part_ == import_.part) return;
+    import_.part = part_;
     import_.outgrown = room;
     model_ = import_model(import_, run_.record().sources.sealed());
   }
@@ -109,6 +142,9 @@ class Driver {
   const Stopwatch& stopwatch_;
   ImportOptions import_;
   Model model_;
+  /// The part that is being decided, and whether it is a quick round.
+  std::string part_ = import_.part;
+  bool quick_ = false;
   std::uint64_t stored_before_ = 0;
 };
 

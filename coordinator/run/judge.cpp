@@ -47,7 +47,20 @@ void assess_completeness(const EndedSearch& search, const Session& session, Sear
     report.reasons.push_back(fmt::format("{} ({})", cut, counted(count, "time")));
     report.did_as_asked &= is_requested_cut(cut);
   }
+  const std::string& caveat = search.plan.model.agenda.caveat;
+  if (!caveat.empty()) report.reasons.push_back(caveat);
   report.complete = report.reasons.empty();
+}
+
+AlternativesReport alternatives_of(const EndedSearch& search) {
+  constexpr std::string_view violated = "alternatives.violated.";
+  AlternativesReport report{search.plan.model.agenda.alternatives};
+  for (const auto& [name, count] : search.last.results.counters) {
+    if (name == "alternatives.begun") report.begun = count;
+    if (name.starts_with(violated)) report.violated.push_back(std::stoull(name.substr(violated.size())));
+  }
+  std::ranges::sort(report.violated);
+  return report;
 }
 
 void add_violations(const EndedSearch& search, Discoverer& discoverer, SearchReport& report) {
@@ -113,7 +126,9 @@ SearchReport judge(const EndedSearch& search, const Session& session) {
     }
   }
   add_observations(search, discoverer, report);
-  if (search.number == 0 && (session.coverage || request.until_covered || !request.checks())) {
+  if (search.plan.model.agenda.alternatives > 0) report.alternatives = alternatives_of(search);
+  const bool first_of_its_model = search.number == 0 || search.import.part != request.import.part;
+  if (first_of_its_model && (session.coverage || request.until_covered || !request.checks())) {
     report.coverage = coverage_of(search, session, nodes, report.complete);
     if (request.until_covered && !report.coverage->transitions.gaps.empty()) {
       report.did_as_asked &= report.complete;
@@ -121,6 +136,8 @@ SearchReport judge(const EndedSearch& search, const Session& session) {
   }
   report.last = search.last;
   report.last.results.witnesses.clear();
+  std::erase_if(report.last.results.counters,
+                [](const auto& entry) { return entry.first.starts_with("alternatives."); });
   return report;
 }
 

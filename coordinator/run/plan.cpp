@@ -38,6 +38,23 @@ void add_filters(const Request& request, Plan& plan) {
   }
 }
 
+void follow_agenda(const Agenda& agenda, const Request& request, Plan& plan) {
+  if (agenda.divergence != none<SiteId> && plan.goal.kind == Goal::Kind::safety) {
+    plan.options.obligations.push_back({agenda.running, agenda.stopped});
+  }
+  if (!agenda.sought.empty()) {
+    FilterSpec& filter = plan.options.filters.emplace_back(FilterSpec{"observe"});
+    for (const PredicateId predicate : agenda.sought) filter.arguments.push_back(index_of(predicate));
+    plan.observed.insert(plan.observed.begin(), agenda.sought.begin(), agenda.sought.end());
+  }
+  if (agenda.alternatives == 0) return;
+  FilterSpec& filter =
+      plan.options.filters.emplace_back(FilterSpec{"alternatives", {index_of(agenda.begun)}});
+  for (const PredicateId digit : agenda.digits) filter.arguments.push_back(index_of(digit));
+  // Breadth-first search would begin every alternative before it finished one.
+  if (request.order.empty() && !request.shortest) plan.options.order = "dfs";
+}
+
 SearchOptions search_options(const Model& model, const Request& request) {
   SearchOptions options;
   if (request.merge == "none") options.merge = Merge::none;
@@ -130,6 +147,7 @@ Plan plan_search(Model model, const Request& request, const std::string& propert
     }
   }
   add_filters(request, plan);
+  follow_agenda(model.agenda, request, plan);
   plan.model = std::move(model);
   return plan;
 }

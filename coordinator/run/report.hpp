@@ -13,7 +13,8 @@ enum class Verdict : std::uint8_t { holds, unknown, violated };
 
 /// A violation, or a state that was sought.
 struct Discovery {
-  /// "assertion", "deadlock", "cycle", "claim", "runtime", "trace", "invariant" or "condition".
+  /// "assertion", "deadlock", "cycle", "claim", "runtime", "trace", "invariant", "bad-activity",
+  /// "no-activity", "divergence" or "condition".
   std::string kind;
   std::string message;
   /// "file:line:column", or empty.
@@ -29,6 +30,14 @@ struct Observation {
   std::string condition;
   std::uint64_t states = 0;
   std::optional<Discovery> example;
+};
+
+/// See `Agenda::alternatives`.
+struct AlternativesReport {
+  std::uint64_t total = 0;
+  std::uint64_t begun = 0;
+  /// In rising order.
+  std::vector<std::uint64_t> violated;
 };
 
 struct SearchReport {
@@ -48,6 +57,13 @@ struct SearchReport {
   /// Premises of the formula that were never true.
   std::vector<std::string> vacuous;
   std::optional<Coverage> coverage;
+  std::optional<AlternativesReport> alternatives;
+  /// The next search decides the same question in full, so only a violation counts.
+  bool quick = false;
+
+  [[nodiscard]] Verdict counted_verdict() const {
+    return quick && verdict == Verdict::unknown ? Verdict::holds : verdict;
+  }
 };
 
 struct RunReport {
@@ -61,7 +77,7 @@ struct RunReport {
   double seconds = 0;
 
   [[nodiscard]] Verdict verdict() const {
-    return std::ranges::max_element(searches, {}, &SearchReport::verdict)->verdict;
+    return std::ranges::max_element(searches, {}, &SearchReport::counted_verdict)->verdict;
   }
   [[nodiscard]] bool resumable() const {
     return std::ranges::any_of(searches, [](const SearchReport& search) { return search.last.resumable(); });

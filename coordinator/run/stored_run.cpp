@@ -51,8 +51,8 @@ StoredRun StoredRun::open(const std::string& store, const std::string& name) {
   return {std::move(folder), std::move(record)};
 }
 
-std::vector<std::uint32_t> StoredRun::room(std::uint32_t search) const {
-  for (std::uint32_t after = search + 1; after > 0; --after) {
+std::vector<std::uint32_t> StoredRun::room(std::uint32_t search, bool same_model) const {
+  for (std::uint32_t after = search + 1; after > (same_model ? 0 : search); --after) {
     if (const auto text = folder_.read(room_file(after - 1))) {
       std::istringstream keys(*text);
       return {std::istream_iterator<std::uint32_t>(keys), {}};

@@ -15,8 +15,9 @@ class StoredRun {
   [[nodiscard]] const RunRecord& record() const { return record_; }
   [[nodiscard]] const RunFolder& folder() const { return folder_; }
 
-  /// `ImportOptions::outgrown` of a search. One that has none of its own has that of the search before.
-  [[nodiscard]] std::vector<std::uint32_t> room(std::uint32_t search) const;
+  /// `ImportOptions::outgrown` of a search. One that has none of its own has that of the search before,
+  /// if both are of the `same_model`.
+  [[nodiscard]] std::vector<std::uint32_t> room(std::uint32_t search, bool same_model) const;
   void set_room(std::uint32_t search, const std::vector<std::uint32_t>& keys) const;
 
   /// Notes that no search is left to resume, and drops the nodes of an earlier finished run that is the same.

@@ -18,6 +18,9 @@ const char* name_of(SiteKind kind) {
     case SiteKind::claim: return "claim";
     case SiteKind::trace: return "trace";
     case SiteKind::invariant: return "invariant";
+    case SiteKind::bad_activity: return "bad-activity";
+    case SiteKind::no_activity: return "no-activity";
+    case SiteKind::divergence: return "divergence";
     default: return "runtime";
   }
 }
@@ -46,7 +49,7 @@ Target target_named(const Model& model, const TargetName& name, bool edited) {
   if (name.kind == "cycle") return {Target::Kind::cycle};
   for (const PredicateId id : model.predicates.ids()) {
     Target target{.kind = Target::Kind::condition, .predicate = id};
-    if (name_of(model, target) == name) return target;
+    if (comparable(name_of(model, target), edited) == comparable(name, edited)) return target;
   }
   Target target{Target::Kind::site};
   const auto consider = [&](SiteId id) {
@@ -72,7 +75,9 @@ TargetName name_of(const Model& model, const Target& target) {
   switch (target.kind) {
     case Target::Kind::site: return name_of(model, target.sites.at(0));
     case Target::Kind::cycle: return {"cycle", "a cycle breaks it"};
-    case Target::Kind::condition: return {"condition", as_utf8(model.predicates[target.predicate].text)};
+    case Target::Kind::condition:
+      if (target.predicate == model.agenda.running) return name_of(model, model.agenda.divergence);
+      return {"condition", as_utf8(model.predicates[target.predicate].text)};
     default: return {};
   }
 }

@@ -13,5 +13,7 @@ std::unique_ptr<Filter> make_reach_filter(FilterContext& context, const std::vec
 std::unique_ptr<Filter> make_avoid_filter(FilterContext& context, const std::vector<std::int64_t>& arguments);
 std::unique_ptr<Filter> make_prefer_filter(FilterContext& context,
                                            const std::vector<std::int64_t>& arguments);
+std::unique_ptr<Filter> make_alternatives_filter(FilterContext& context,
+                                                 const std::vector<std::int64_t>& arguments);
 
 }  // namespace trawl

@@ -7,8 +7,9 @@ namespace trawl {
 
 std::map<std::string, FilterMaker>& filter_makers() {
   static std::map<std::string, FilterMaker> makers{
-      {"observe", make_observe_filter}, {"reach", make_reach_filter}, {"avoid", make_avoid_filter},
-      {"prefer", make_prefer_filter},   {"width", make_width_filter},
+      {"observe", make_observe_filter}, {"reach", make_reach_filter},
+      {"avoid", make_avoid_filter},     {"prefer", make_prefer_filter},
+      {"width", make_width_filter},     {"alternatives", make_alternatives_filter},
   };
   return makers;
 }

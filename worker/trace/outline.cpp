@@ -1,6 +1,7 @@
 #include "worker/trace/outline.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "common/errors.hpp"
 #include "common/node/layout.hpp"
@@ -23,6 +24,10 @@ class Outliner {
       trace_.cycle_start = path.cycle_start + 1;
     } else if (subject.kind == Subject::Kind::predicate) {
       trace_.target = {.kind = Target::Kind::condition, .predicate = PredicateId{subject.id}};
+    } else if (subject.kind == Subject::Kind::obligation) {
+      trace_.target = {.kind = Target::Kind::condition,
+                       .predicate = job_->options.obligations[subject.id].when};
+      go_round();
     } else if (subject.kind == Subject::Kind::site) {
       trace_.target = {.kind = Target::Kind::site, .sites = {SiteId{subject.id}}};
       go_to_site();
@@ -45,6 +50,20 @@ class Outliner {
     }
     throw Failure("internal error: the evaluator cannot take step " + std::to_string(trace_.moves.size()) +
                   " of a path that the search found");
+  }
+
+  /// Shows what is left to a state that can never reach its goal: some steps, until one leads back.
+  void go_round() {
+    constexpr std::size_t most_steps = 100;
+    std::set<std::vector<Word>> seen{executor_.evaluator().pack(context_)};
+    for (bool is_new = true; is_new && seen.size() < most_steps;) {
+      const std::vector<Outcome> outcomes = executor_.run(trace_.moves.size(), context_).list;
+      const auto next = std::ranges::find(outcomes, false, &Outcome::faulted);
+      if (next == outcomes.end()) return;
+      const std::vector<Word> node = executor_.evaluator().pack(next->context);
+      go_to(node);
+      is_new = seen.insert(node).second;
+    }
   }
 
   /// A deadlock or an endless step needs no further move.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "coordinator/import/promela/lowering.hpp"
 #include "coordinator/import/promela/narrow_ranges.hpp"
 #include "coordinator/import/promela/parser.hpp"
@@ -31,6 +33,12 @@ Program read_program(const ImportOptions& options, FileId main, Model& model) {
     program.predicates.push_back({text, read("<predicate>", text, Parser::Dialect::implications)});
   }
   parser.finish();
+  for (const LeafId id : program.globals) {
+    Leaf& leaf = program.leaves[id];
+    if (!leaf.channel || std::ranges::count(options.ports, leaf.name) == 0) continue;
+    program.ports.insert(id);
+    leaf.channel->capacity = 1;  // No process is its partner in a rendezvous.
+  }
   return program;
 }
 

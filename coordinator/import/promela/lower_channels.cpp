@@ -46,6 +46,7 @@ ExprId Lowering::for_targets(const Channel& channel,
 }
 
 ExprId Lowering::channel_question(Instance& self, const Expression& question) {
+  port_of(question.operands[0], false);
   const Channel& subject = channel(self, question.operands[0]);
   build_.at(question.position);
   return for_targets(subject, [&](const Channel::Target& target) {
@@ -108,6 +109,8 @@ ExprId Lowering::has_message(Instance& self, const Channel::Target& target,
 // A receive never starts a rendezvous: it runs as part of the send.
 Lowering::Move Lowering::communication(Instance& self, StepId step) {
   const Statement& statement = *statement_at(self, step);
+  const LeafId port = port_of(statement.subject, !statement.copies);
+  if (port != none<LeafId>) return port_transfer(self, step, port);
   const Channel& subject = channel(self, statement.subject);
   const StmtId fire = build_.fire(self.transitions[step]);
   const auto failing = [&](const char* cause) {

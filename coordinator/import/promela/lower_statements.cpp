@@ -81,6 +81,7 @@ ExprId Lowering::can_run(Instance& self, StepId step) {
   if (statement->kind == Kind::condition)
     return build_.convert(value(self, statement->subject), Sort::boolean);
   if (statement->kind != Kind::send && statement->kind != Kind::receive) return build_.boolean(true);
+  if (port_of(statement->subject, statement->kind == Kind::send) != none<LeafId>) return build_.boolean(true);
   const Channel& subject = channel(self, statement->subject);
   build_.at(statement->position);
   return for_targets(subject, [&](const Channel::Target& target) {

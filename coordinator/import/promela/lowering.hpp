@@ -143,6 +143,10 @@ class Lowering {
   StmtId announce(Instance& self, const Statement& statement, const Offer& offer);
   std::vector<ExprId> kept(const std::vector<ExprId>& message, std::vector<StmtId>& steps);
 
+  // lower_ports.cpp: channels to the environment.
+  LeafId port_of(ExpressionId channel, bool transfers);
+  Move port_transfer(Instance& self, StepId step, LeafId port);
+
   // lower_queues.cpp: buffered channels.
   StmtId queue_operation(Instance& self, StepId step, const Channel::Target& target, ExprId number);
   StmtId append(Instance& self, const Statement& send, const Channel::Target& target, ExprId number);

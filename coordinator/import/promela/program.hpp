@@ -184,6 +184,8 @@ struct Program {
 
   std::vector<LeafId> globals;
   std::uint32_t global_channels = 0;
+  /// The channels of `ImportOptions::ports`.
+  std::set<LeafId> ports;
   /// The names of each kind of mtype, from value 1 on. The unnamed kind is first.
   std::vector<std::vector<std::string>> mtypes{{}};
   /// The processes of the initial state, by pid.

@@ -1,0 +1,266 @@
+#include "coordinator/import/protocol/closing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/model/rewrite.hpp"
+#include "common/model/walk.hpp"
+#include "coordinator/import/protocol/arguments.hpp"
+#include "coordinator/import/protocol/guide.hpp"
+
+namespace trawl::protocol {
+namespace {
+
+/// Flags each transition and each arm of a branch for the one step in which it is taken.
+void seek_paths(Builder& build) {
+  Model& model = build.model();
+  std::vector<StmtId> clearing;
+  const auto flagged = [&](StmtId stmt) {
+    const VarId flag = add_flag(model, "taken");
+    clearing.push_back(build.assign(flag, build.boolean(false)));
+    model.agenda.sought.push_back(
+        model.predicates.add({fmt::format("path {}", clearing.size()), build.load(flag)}));
+    return build.sequence({build.assign(flag, build.boolean(true)), stmt});
+  };
+  rewrite(build, {.statement = [&](StmtId id, const Stmt& stmt) {
+            if (stmt.kind == StmtKind::fire && model.transitions[TransitionId{stmt.id}].written)
+              return flagged(id);
+            if (stmt.kind != StmtKind::branch) return none<StmtId>;
+            const StmtId then = flagged(stmt.children[0]);
+            return build.branch(stmt.exprs[0], then, flagged(stmt.children[1]));
+          }});
+  clearing.push_back(model.step);
+  model.step = build.sequence(clearing);
+}
+
+bool has_unknowns(const Model& model) {
+  return std::ranges::any_of(reachable_statements(model, {model.init, model.step}),
+                             [&](StmtId id) { return model.stmts[id].kind == StmtKind::fresh; });
+}
+
+/// One follower of the frame is both the full environment and the judge of what the component emits.
+///
+/// The environment never asks whether the component is ready: it emits, and the message is pending until the
+/// component takes it. So each operand of `|` is a thread of its own, and a method that is never served is
+/// missed. To find that, the environment may also stop calling and wait; the model's deadlock is such a wait.
+class Closer {
+ public:
+  Closer(Model& model, const Component& component, const Round& round)
+      : model_(model), component_(component), build_(model), values_(component.values) {
+    const TermPtr environment = full_environment(model.sources, component.frame);
+    if (round.kind == Round::Kind::paths) {
+      std::erase_if(values_, [](const auto& entry) { return entry.first.second != Type::text; });
+      seek_paths(build_);
+    }
+    uses_ = find_ports(model, component);
+    frame_.emplace(build_, "frame", shape_of(model.sources, component.frame));
+    if (round.kind == Round::Kind::assumed) guide_.emplace(build_, component);
+    if (round.kind != Round::Kind::shrunk) return;
+    const ShrunkPtr shrunk = shrink(environment);
+    if (round.alternative >= shrunk->count) {
+      model.sources.fail(component.position, fmt::format("the alternatives of '{}' are numbered from 0 to {}",
+                                                         component.path, shrunk->count - 1));
+    }
+    guide_.emplace(build_, *shrunk, round.alternative);
+  }
+
+  void close() {
+    declare_pending();
+    connect_ports();
+    warn();
+    const bool exact = !has_unknowns(model_);
+    model_.init = build_.sequence({frame_->start(), model_.init});
+    model_.step = step(exact || guide_);
+    model_.interleaved = false;
+    model_.when_stuck = none<StmtId>;
+    model_.properties.clear();
+    model_.valid_end = build_.negation(build_.load(waiting_));
+    build_.at(component_.frame->position);
+    model_.deadlock = build_.site(
+        SiteKind::no_activity,
+        fmt::format("no activity: {} cannot move, and its environment waits for it", component_.name));
+    if (guide_) {
+      guide_->choose_first();
+      model_.agenda.caveat = "a part of the environment, which can find errors but proves nothing";
+    } else if (exact) {
+      require_stopping(
+          build_, build_.any({build_.load(halted_), build_.load(waiting_), finished()}),
+          component_.frame->position,
+          fmt::format("divergence: {} can go on, but can never finish its frame", component_.name));
+    }
+  }
+
+ private:
+  struct Pending {
+    VarId count;
+    std::vector<Literal> arguments;
+  };
+
+  // As many messages can be pending as the frame has places for them, which no call that returns can exceed.
+  void declare_pending() {
+    std::map<Action, std::int64_t> places;
+    for (const TermPtr& event : events_of(component_.frame)) places[event->action] += !event->action.emits;
+    for (const auto& [action, most] : places) {
+      if (most == 0) continue;
+      for (const auto& arguments :
+           guide_ ? guide_->written_arguments(action) : std::vector<std::vector<Literal>>(1)) {
+        const VarId count = model_.variables.add(
+            {.name = "pending " + action.event(), .range = {0, most}, .role = Role::internal});
+        pending_[action].push_back({count, arguments});
+      }
+    }
+  }
+
+  StmtId set(VarId flag, bool value) { return build_.assign(flag, build_.boolean(value)); }
+  StmtId guided(const Action& action) { return guide_ ? guide_->follow(action) : build_.skip(); }
+
+  /// Fails where the count would leave its range.
+  StmtId change(VarId count, std::int64_t by) {
+    const ExprId bound = build_.constant(by < 0 ? 0 : model_.variables[count].range.high);
+    const ExprId now = build_.load(count);
+    return build_.sequence(
+        {build_.assume(by < 0 ? build_.binary(Op::less, bound, now) : build_.binary(Op::less, now, bound)),
+         build_.assign(count, build_.binary(Op::add, now, build_.constant(by)))});
+  }
+
+  void connect_ports() {
+    std::map<StmtId, StmtId> images;
+    for (const PortUse& use : uses_) {
+      if (use.emits) {
+        images[use.statement] = build_.sequence({use.statement, emission(use)});
+      } else if (use.action) {
+        connect_input(use, images);
+      } else {
+        images[use.statement] = build_.fail();
+        for (const StmtId unknown : use.unknowns) images[unknown] = build_.fail();
+      }
+    }
+    rewrite(build_, {.statement = [&](StmtId id, const Stmt&) {
+              return images.contains(id) ? images[id] : none<StmtId>;
+            }});
+  }
+
+  StmtId emission(const PortUse& use) {
+    build_.at(use.position);
+    const SiteId site =
+        build_.site(SiteKind::bad_activity,
+                    use.action ? fmt::format("bad activity: {} emits {}, which its frame does not allow now",
+                                             component_.name, use.action->event())
+                               : fmt::format("bad activity: {} emits on {}, which is no port of its frame",
+                                             component_.name, use.port));
+    const StmtId refusal = build_.sequence({build_.check(build_.load(halted_), site), set(halted_, true)});
+    return use.action
+               ? build_.or_else(build_.sequence({frame_->advance(*use.action), guided(*use.action)}), refusal)
+               : refusal;
+  }
+
+  // The message is taken where its first value is made. Which kind it was decides all its values.
+  void connect_input(const PortUse& use, std::map<StmtId, StmtId>& images) {
+    const std::vector<Pending>& kinds = pending_.at(*use.action);
+    const VarId kind = model_.variables.add(
+        {.name = "arguments", .range = {0, std::ssize(kinds) - 1}, .role = Role::scratch});
+    std::vector<StmtId> takes;
+    std::vector<std::map<std::int64_t, StmtId>> written(use.unknowns.size());
+    for (std::size_t k = 0; k < kinds.size(); ++k) {
+      const auto& [count, arguments] = kinds[k];
+      takes.push_back(build_.sequence(
+          {change(count, -1), k == 0 ? build_.skip() : build_.assign(kind, build_.constant(k))}));
+      if (k > 0 && arguments.size() != written.size()) {
+        model_.sources.fail(arguments[0].position, fmt::format("the port {} takes {} values, not {}",
+                                                               use.port, written.size(), arguments.size()));
+      }
+      for (std::size_t i = 0; i < arguments.size(); ++i) written[i][k] = supply(build_, use, i, arguments[i]);
+    }
+    for (std::size_t i = 0; i < written.size(); ++i) {
+      images[use.unknowns[i]] =
+          build_.select(build_.load(kind), written[i], supply_from(build_, use, i, values_));
+    }
+    const StmtId first = written.empty() ? use.statement : use.unknowns[0];
+    const StmtId clear = kinds.size() > 1 ? build_.assign(kind, build_.constant(0)) : build_.skip();
+    images[first] = build_.sequence({clear, build_.choice(takes), written.empty() ? first : images[first]});
+  }
+
+  /// What the environment can emit: its requests, or its responses.
+  StmtId environment(bool responses) {
+    std::vector<StmtId> moves;
+    for (const auto& [action, kinds] : pending_) {
+      for (Action variant = action; action.response == responses && variant.variant < kinds.size();
+           ++variant.variant) {
+        moves.push_back(build_.sequence(
+            {frame_->advance(action), change(kinds[variant.variant].count, 1), guided(variant)}));
+      }
+    }
+    return build_.choice(moves);
+  }
+
+  ExprId finished() {
+    std::vector<ExprId> conditions{frame_->is_final()};
+    for (const auto& [action, kinds] : pending_) {
+      for (const Pending& kind : kinds)
+        conditions.push_back(build_.binary(Op::equal, build_.load(kind.count), build_.constant(0)));
+    }
+    return build_.all(conditions);
+  }
+
+  /// With `only_when_stuck`, the environment starts to wait only where nothing else moves for any values.
+  StmtId step(bool only_when_stuck) {
+    const StmtId calling = build_.assume(build_.negation(build_.load(waiting_)));
+    const StmtId calls = environment(false);
+    const StmtId moves =
+        build_.sequence({set(waiting_, false), build_.choice({model_.step, environment(true)})});
+    const ExprId need_not_call = build_.any({frame_->owes_response(), frame_->is_final()});
+    const TransitionId waits = model_.transitions.add(
+        {frame_->machine(), 1, 1, "(the environment waits)", component_.frame->position, false});
+    const StmtId wait = build_.sequence(
+        {calling, build_.assume(build_.negation(finished())),
+         build_.branch(need_not_call, build_.skip(), build_.probe(calls, build_.fail(), build_.skip())),
+         build_.fire(waits), set(waiting_, true)});
+    const StmtId on_course = guide_ ? build_.assume(build_.negation(guide_->strayed())) : build_.skip();
+    const StmtId others = only_when_stuck ? build_.or_else(moves, wait) : build_.choice({moves, wait});
+    return build_.sequence({build_.assume(build_.negation(build_.load(halted_))), on_course,
+                            build_.choice({build_.sequence({calling, calls}), others}), on_course});
+  }
+
+  void warn() {
+    const auto warn_at = [&](Position position, const std::string& text) {
+      model_.warnings.push_back(fmt::format("{}: warning: {}", model_.sources.where(position), text));
+    };
+    Actions used;
+    std::set<std::string> foreign;
+    for (const PortUse& use : uses_) {
+      if (use.action) used.insert(*use.action);
+      if (use.action || use.emits || !foreign.insert(use.port).second) continue;
+      warn_at(use.position,
+              fmt::format("the frame has nothing for the input {}, so it never arrives", use.port));
+    }
+    for (const TermPtr& event : events_of(component_.frame)) {
+      if (!used.insert(event->action).second) continue;
+      warn_at(event->position,
+              fmt::format("{} has no {} on the port {}", component_.implementation,
+                          event->action.emits ? "output" : "input", port_name(event->action)));
+    }
+    for (const Property& property : model_.properties) {
+      warn_at(property.position, fmt::format("the property {} is not checked in a component", property.name));
+    }
+  }
+
+  Model& model_;
+  const Component& component_;
+  Builder build_;
+  ValueSets values_;
+  VarId halted_ = add_flag(model_, "halted");
+  VarId waiting_ = add_flag(model_, "waiting");
+  std::vector<PortUse> uses_;
+  std::optional<Follower> frame_;
+  std::optional<Guide> guide_;
+  std::map<Action, std::vector<Pending>> pending_;
+};
+
+}  // namespace
+
+void close(Model& model, const Component& component, const Round& round) {
+  Closer(model, component, round).close();
+}
+
+}  // namespace trawl::protocol

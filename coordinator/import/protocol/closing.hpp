@@ -1,0 +1,24 @@
+#pragma once
+
+#include "coordinator/import/protocol/architecture.hpp"
+
+namespace trawl::protocol {
+
+struct Round {
+  enum class Kind : std::uint8_t {
+    full,
+    shrunk,
+    assumed,
+    /// Full, with unknowns for all numbers, and `Agenda::sought` for each transition and branch.
+    paths,
+  };
+  Kind kind = Kind::full;
+  /// Of a shrunk round: this alternative alone.
+  std::optional<std::uint64_t> alternative;
+};
+
+/// Closes `model`, the implementation of `component`, with an environment, and makes it report what breaks
+/// the frame. Throws InputError.
+void close(Model& model, const Component& component, const Round& round);
+
+}  // namespace trawl::protocol

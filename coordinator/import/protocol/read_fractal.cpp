@@ -1,0 +1,159 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <pugixml.hpp>
+
+#include "coordinator/import/protocol/architecture.hpp"
+#include "coordinator/import/protocol/parser.hpp"
+
+namespace trawl::protocol {
+namespace {
+
+/// Reads one file of Fractal ADL. A definition that it refers to is read by another reader.
+class FractalReader {
+ public:
+  FractalReader(Sources& sources, FileId file, std::size_t& count)
+      : sources_(sources), file_(file), count_(count) {
+    const std::string& text = sources[file].text;
+    for (std::size_t end = text.find('\n'); end != std::string::npos; end = text.find('\n', end + 1))
+      line_starts_.push_back(end + 1);
+    // Line ends in attributes are kept, so that a protocol is found again in the text.
+    const auto parsed = document_.load_buffer(
+        text.data(), text.size(), pugi::parse_default & ~pugi::parse_wconv_attribute, pugi::encoding_utf8);
+    if (!parsed) sources.fail(at(parsed.offset), fmt::format("this is no XML: {}", parsed.description()));
+  }
+
+  void read(Component& component, int level) {
+    const pugi::xml_node root = document_.document_element();
+    if (std::string_view(root.name()) != "definition") sources_.fail(at(root), "expected <definition>");
+    if (level == 0) {
+      const std::string name = required(root, "name");
+      component = {.name = name.substr(name.rfind('.') + 1), .position = at(root)};
+    }
+    fill(component, root, level);
+  }
+
+ private:
+  [[nodiscard]] Position at(std::ptrdiff_t offset) const {
+    const auto next = std::ranges::upper_bound(line_starts_, static_cast<std::size_t>(offset));
+    return {file_, static_cast<std::uint32_t>(next - line_starts_.begin()),
+            static_cast<std::uint32_t>(offset - next[-1] + 1)};
+  }
+  [[nodiscard]] Position at(pugi::xml_node node) const {
+    return at(std::max<std::ptrdiff_t>(node.offset_debug(), 0));
+  }
+
+  std::string required(pugi::xml_node node, const char* name) const {
+    if (!node.attribute(name))
+      sources_.fail(at(node), fmt::format("<{}> needs the attribute '{}'", node.name(), name));
+    return node.attribute(name).value();
+  }
+
+  void inherit(Component& component, pugi::xml_node node, std::string name, int level) {
+    if (name.find_first_of(",(") != std::string::npos) {
+      sources_.fail(at(node),
+                    "several definitions at once, and definitions with arguments, are not supported");
+    }
+    if (name.find('/') != std::string::npos) sources_.fail(at(node), "shared components are not supported");
+    // A name is looked for below this file's folder, by its packages, and then beside this file.
+    std::ranges::replace(name, '.', '/');
+    std::optional<FileId> file = sources_.open(beside(sources_, at(node), name + ".fractal"));
+    if (!file)
+      file = open_file(sources_, beside(sources_, at(node), name.substr(name.rfind('/') + 1) + ".fractal"),
+                       at(node));
+    FractalReader(sources_, *file, count_).read(component, level + 1);
+  }
+
+  void fill(Component& component, pugi::xml_node node, int level) {
+    if (level > max_levels) {
+      sources_.fail(
+          at(node),
+          fmt::format("definitions nest deeper than the limit of {}; does one contain itself?", max_levels));
+    }
+    for (const char* key : {"extends", "definition"}) {
+      if (node.attribute(key)) inherit(component, node, node.attribute(key).value(), level);
+    }
+    for (const pugi::xml_node child : node.children()) {
+      if (child.type() == pugi::node_element) element(component, child, level);
+    }
+  }
+
+  void element(Component& component, pugi::xml_node node, int level) {
+    static constexpr std::string_view without_behaviour[] = {
+        "interface",   "controller", "template-controller", "attributes", "comment",
+        "coordinates", "logger",     "virtual-node"};
+    const std::string_view tag = node.name();
+    if (tag == "component") {
+      fill(part(component, node), node, level + 1);
+    } else if (tag == "binding") {
+      component.bindings.push_back({side(node, "client"), side(node, "server"), at(node)});
+    } else if (tag == "protocol") {
+      component.frame = protocol(node);
+    } else if (tag == "environment") {
+      component.assumptions = protocol(node);
+    } else if (tag == "content") {
+      // The class of a content is Java. Only a model of it can be checked.
+      if (node.attribute("model"))
+        component.implementation = beside(sources_, at(node), required(node, "model"));
+      component.implementation_position = at(node);
+    } else if (tag == "values") {
+      values(component, node);
+    } else if (tag == "signature") {
+      add_signature(sources_, component.signatures, excerpt_of(sources_, at(node), required(node, "value")));
+    } else if (std::ranges::count(without_behaviour, tag) == 0) {
+      sources_.fail(at(node), fmt::format("unknown element <{}>", tag));
+    }
+  }
+
+  /// A definition may add to a component that it inherits.
+  Component& part(Component& composite, pugi::xml_node node) {
+    if (++count_ > max_components)
+      sources_.fail(at(node), fmt::format("more components than the limit of {}", max_components));
+    const std::string name = required(node, "name");
+    const auto known = std::ranges::find(composite.parts, name, &Component::name);
+    if (known != composite.parts.end() && known->position.file != file_) return *known;
+    return composite.parts.emplace_back(Component{.name = name, .position = at(node)});
+  }
+
+  TermPtr protocol(pugi::xml_node node) {
+    return protocol_at(sources_, at(node), required(node, node.attribute("file") ? "file" : "value"));
+  }
+
+  Binding::Side side(pugi::xml_node node, const char* key) {
+    Scanner in(sources_, excerpt_of(sources_, at(node), required(node, key)));
+    Binding::Side result = read_side(in);
+    if (!in.at_end()) in.expected("the end of the name");
+    return result;
+  }
+
+  void values(Component& component, pugi::xml_node node) {
+    const Type type = type_named(sources_, required(node, "type"), at(node));
+    ValueSet set{.position = at(node)};
+    Scanner in(sources_,
+               excerpt_of(sources_, at(node.first_child() ? node.first_child() : node), node.child_value()));
+    while (!in.at_end()) {
+      if (!set.values.empty()) in.expect(",");
+      const std::optional<Literal> value = in.literal();
+      if (!value) in.expected("a number, true, false or a quoted text");
+      set.values.push_back(*value);
+    }
+    add_values(sources_, component.values, node.attribute("for").value(), type, std::move(set));
+  }
+
+  Sources& sources_;
+  FileId file_;
+  std::size_t& count_;
+  std::vector<std::size_t> line_starts_{0};
+  pugi::xml_document document_;
+};
+
+}  // namespace
+
+Component read_fractal(Sources& sources, FileId file) {
+  Component root;
+  std::size_t count = 1;
+  FractalReader(sources, file, count).read(root, 0);
+  return root;
+}
+
+}  // namespace trawl::protocol

@@ -1,0 +1,140 @@
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+#include "coordinator/import/protocol/architecture.hpp"
+
+namespace trawl::protocol {
+namespace {
+
+class TomlReader {
+ public:
+  TomlReader(Sources& sources, FileId file) : sources_(sources), file_(file) {}
+
+  Component read() {
+    refuse_long_keys();
+    toml::table root;
+    try {
+      root = toml::parse(sources_[file_].text);
+    } catch (const toml::parse_error& error) {
+      sources_.fail(at(error.source()), error.description());
+    }
+    return component(root, "", {}, 0);
+  }
+
+ private:
+  [[nodiscard]] Position at(const toml::source_region& region) const {
+    return {file_, std::max(region.begin.line, 1U), std::max(region.begin.column, 1U)};
+  }
+
+  // The parser recurses once for each part of a dotted key, and has no limit of its own.
+  void refuse_long_keys() const {
+    constexpr int most_dots = 1000;
+    int dots = 0;
+    std::uint32_t line = 1;
+    for (const char c : sources_[file_].text) {
+      dots = std::string_view("\n?!,#").find(c) != std::string_view::npos ? 0 : dots + (c == '.');
+      if (dots > most_dots)
+        sources_.fail({file_, line, 1}, fmt::format("a key has more parts than the limit of {}", most_dots));
+      line += c == '\n';
+    }
+  }
+
+  template <class Type>
+  const auto& expect(const toml::node& node, std::string_view what) const {
+    if (!node.is<Type>()) sources_.fail(at(node.source()), fmt::format("expected {}", what));
+    return *node.as<Type>();
+  }
+  const std::string& text(const toml::node& node) const {
+    return expect<std::string>(node, "a string").get();
+  }
+  const toml::array& list(const toml::node& node) const { return expect<toml::array>(node, "an array"); }
+  const toml::table& table(const toml::node& node) const { return expect<toml::table>(node, "a table"); }
+  Excerpt excerpt(const toml::node& node) { return excerpt_of(sources_, at(node.source()), text(node)); }
+
+  Component component(const toml::table& entries, std::string_view name, Position position, int level) {
+    if (level > max_levels)
+      sources_.fail(position, fmt::format("components nest deeper than the limit of {}", max_levels));
+    if (++count_ > max_components)
+      sources_.fail(position, fmt::format("more components than the limit of {}", max_components));
+    Component result{.name = std::string(name), .position = position};
+    for (const auto& [key, node] : entries) {
+      const Position place = at(node.source());
+      if (key == "name" && level == 0) {
+        result.name = text(node);
+      } else if (key == "frame") {
+        result.frame = protocol_at(sources_, place, text(node));
+      } else if (key == "environment") {
+        result.assumptions = protocol_at(sources_, place, text(node));
+      } else if (key == "implementation") {
+        result.implementation = beside(sources_, place, text(node));
+        result.implementation_position = place;
+      } else if (key == "values") {
+        values(table(node), "", result.values);
+      } else if (key == "signatures") {
+        for (const toml::node& entry : list(node)) add_signature(sources_, result.signatures, excerpt(entry));
+      } else if (key == "bindings") {
+        for (const toml::node& entry : list(node)) result.bindings.push_back(binding(entry));
+      } else if (key == "components") {
+        for (const auto& [own, part] : table(node))
+          result.parts.push_back(component(table(part), own, at(own.source()), level + 1));
+      } else {
+        sources_.fail(at(key.source()),
+                      fmt::format("unknown key '{}'; a component has frame, implementation, environment, "
+                                  "values, signatures, components and bindings",
+                                  key.str()));
+      }
+    }
+    std::ranges::sort(result.parts, {}, &Component::position);
+    return result;
+  }
+
+  Binding binding(const toml::node& node) {
+    Scanner in(sources_, excerpt(node));
+    Binding result{.position = in.position()};
+    result.caller = read_side(in);
+    in.expect("->");
+    result.callee = read_side(in);
+    if (!in.at_end()) in.expected("the end of the binding");
+    return result;
+  }
+
+  void values(const toml::table& entries, const std::string& scope, ValueSets& sets) {
+    for (const auto& [key, node] : entries) {
+      if (node.is_table()) {
+        values(table(node), (scope.empty() ? "" : scope + '.') + std::string(key.str()), sets);
+        continue;
+      }
+      const Type type = type_named(sources_, key, at(key.source()));
+      ValueSet set{.position = at(key.source())};
+      for (const toml::node& value : list(node)) set.values.push_back(literal(value, type));
+      add_values(sources_, sets, scope, type, std::move(set));
+    }
+  }
+
+  Literal literal(const toml::node& node, Type type) {
+    const Position position = at(node.source());
+    if (const auto* truth = node.as_boolean())
+      return {Sort::boolean, truth->get() ? "true" : "false", position};
+    if (const auto* number = node.as_integer())
+      return {Sort::integer, std::to_string(number->get()), position};
+    if (!node.is_string())
+      sources_.fail(position, R"(expected an integer, a boolean or a string; a fraction is written "3/2")");
+    if (type != Type::rational && type != Type::integer) return {Sort::text, text(node), position};
+    Scanner in(sources_, excerpt(node));
+    const std::optional<Literal> number = in.literal();
+    if (!number || !in.at_end()) in.expected("a number");
+    return *number;
+  }
+
+  Sources& sources_;
+  FileId file_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace
+
+Component read_toml(Sources& sources, FileId file) { return TomlReader(sources, file).read(); }
+
+}  // namespace trawl::protocol

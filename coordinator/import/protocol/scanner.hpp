@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "coordinator/import/protocol/term.hpp"
+
+namespace trawl::protocol {
+
+/// A stretch of a source file, in bytes.
+struct Excerpt {
+  FileId file = none<FileId>;
+  std::size_t begin = 0;
+  std::size_t end = std::string::npos;
+};
+
+/// Reads the words and symbols of an excerpt, passing over spaces and comments (`#`, `//`, `/* */`).
+class Scanner {
+ public:
+  Scanner(const Sources& sources, Excerpt excerpt);
+
+  /// Of what comes next.
+  [[nodiscard]] Position position() const { return position_; }
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
+  [[nodiscard]] bool sees(std::string_view symbol) const { return rest_.starts_with(symbol); }
+  /// The name that comes next, or nothing.
+  [[nodiscard]] std::string_view next_name() const;
+
+  bool accept(std::string_view symbol);
+  bool accept_name(std::string_view word) { return next_name() == word && accept(word); }
+  void expect(std::string_view symbol);
+  std::string name(std::string_view what);
+  /// A number, `true`, `false` or a quoted text, if one comes next.
+  std::optional<Literal> literal();
+
+  /// Throws an InputError that also says what was found.
+  [[noreturn]] void expected(std::string_view what) const;
+  [[noreturn]] void fail(Position position, std::string_view cause) const { sources_->fail(position, cause); }
+
+  /// Brackets call these, so that nesting has a limit.
+  void enter();
+  void leave() { --depth_; }
+
+ private:
+  void advance(std::size_t bytes);
+  void skip_spaces();
+  Literal quoted();
+
+  const Sources* sources_;
+  std::string_view rest_;
+  Position position_;
+  int depth_ = 0;
+};
+
+}  // namespace trawl::protocol
