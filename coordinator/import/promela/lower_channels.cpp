@@ -159,13 +159,13 @@ StmtId Lowering::wrong_field_count(const Statement& statement, const ChannelType
 
 // Shows a send or a receive in traces, and to the model's `trace` and `notrace` blocks.
 StmtId Lowering::announce(Instance& self, const Statement& statement, const Offer& offer) {
-  const LeafId origin = *offer.origins.begin();
-  const auto [event, added] = events_.try_emplace({self.machine, statement.kind, origin});
+  const auto [event, added] = events_.try_emplace({self.machine, statement.kind, offer.origins});
   if (added) {
     std::vector<EnumId> enumerations{channel_names_};
     for (const Scalar field : offer.type->fields) enumerations.push_back(enumeration(field));
     const EventKind kind = statement.kind == Statement::Kind::send ? EventKind::send : EventKind::receive;
-    event->second = model_.events.add({kind, program_[origin].name, self.machine, std::move(enumerations)});
+    const std::string name = offer.origins.size() == 1 ? program_[*offer.origins.begin()].name : "channel[]";
+    event->second = model_.events.add({kind, name, self.machine, std::move(enumerations)});
   }
   std::vector<ExprId> shown{offer.number};
   shown.insert(shown.end(), offer.values.begin(), offer.values.end());

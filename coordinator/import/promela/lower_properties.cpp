@@ -41,11 +41,12 @@ void Lowering::lower_properties() {
   };
   add_formulas(false);
   for (const Instance& claim : claims_) {
-    model_.properties.push_back({.name = &claim == &claims_.front() ? "never" : "never:" + claim.name,
-                                 .kind = Property::Kind::claim,
-                                 .claim = claim.machine,
-                                 .condition = is_marked(claim, &Marks::accept),
-                                 .position = program_[claim.slot.process].position});
+    model_.properties.push_back(
+        {.name = &claim == &claims_.front() ? "never" : "never:" + claim.name,
+         .kind = Property::Kind::claim,
+         .claim = claim.machine,
+         .condition = build_.any({is_marked(claim, &Marks::accept), any_marked(&Marks::accept)}),
+         .position = program_[claim.slot.process].position});
   }
   if (model_.accepting != none<ExprId>) model_.properties.push_back({"accept", Property::Kind::acceptance});
   if (model_.progress != none<ExprId>) model_.properties.push_back({"progress", Property::Kind::progress});

@@ -126,7 +126,6 @@ void Lowering::declare_machine(Instance& self) {
     location.name = point.is_end ? "-end-" : point.label;
     if (location.name.empty()) location.name = fmt::format("line {}", point.position.line);
     location.position = point.position;
-    location.drawn = i < automaton.resting && !point.label.empty();
   }
   declare_transitions(self);
   if (program_.has_priorities && !machine.observer) {

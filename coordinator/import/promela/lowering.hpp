@@ -241,7 +241,7 @@ class Lowering {
   EnumId channel_names_ = none<EnumId>;
   std::vector<EnumId> mtype_names_;
   std::map<std::tuple<std::string, std::int64_t, std::int64_t>, VarId> scratch_;
-  std::map<std::tuple<MachineId, Statement::Kind, LeafId>, EventId> events_;
+  std::map<std::tuple<MachineId, Statement::Kind, ChannelFlow::Origins>, EventId> events_;
   std::map<std::tuple<Slot, ExprId, ChannelFlow::Origins, std::vector<ExprId>>, StmtId> receptions_;
   /// For each proctype, the points where it may wait for a rendezvous.
   Table<ProcessId, std::vector<std::uint32_t>> waiting_points_;

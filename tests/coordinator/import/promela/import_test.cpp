@@ -217,6 +217,8 @@ TEST(PromelaProperties, HaveSpinsVerdicts) {
       {counts + "never { do :: x < 3 :: x == 3 -> break od; accept: do :: x == 3 od }", "never", 1},
       {"byte x; init { do :: atomic { x = 1; accept: x = 0 } od }", "accept", 1},
       {"byte x; init { x = 1; accept: x == 2 }", "accept", 1},
+      {"byte x; init { x = 1; accept: x == 2 } never { do :: x < 2 od }", "never", 1},
+      {"byte x; init { x = 1; accept: x == 2 } never { do :: x < 1 od }", "never", 0},
       {"byte x; init { do :: atomic { x = 1; progress: x = 0 } od }", "progress", 1},
       {"byte x; init { do :: x = 1; progress: x = 0 od }", "progress", 0},
   };
