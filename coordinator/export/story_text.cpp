@@ -123,8 +123,11 @@ std::string signal_text(const Model& model, const Signal& signal, bool marked) {
   const Event& event = model.events[signal.event];
   const std::string values = joined(signal.values, ",");
   const bool incoming = event.kind == EventKind::input || event.kind == EventKind::receive;
-  if (marked) return one_line(event.name + (incoming ? '?' : '!') + values);
-  return one_line(values.empty() ? event.name : fmt::format("{}({})", event.name, values));
+  // An event on an array of queues is shown by the one that it used.
+  const std::string& name =
+      event.name.find("[]") == std::string::npos || signal.link.empty() ? event.name : signal.link;
+  if (marked) return one_line(name + (incoming ? '?' : '!') + values);
+  return one_line(values.empty() ? name : fmt::format("{}({})", name, values));
 }
 
 std::string target_text(const TargetName& target) {
