@@ -32,6 +32,8 @@ class Eliminator {
   struct Bound {
     Value value;
     bool strict;
+    /// If the atom is about integers, `value` is a multiple of 1 over this. Else it is 0.
+    Value denominator;
   };
   struct Bounds {
     std::vector<Bound> lower;
@@ -71,24 +73,42 @@ class Eliminator {
         bounds.has_holes = true;
       } else {
         const bool from_above = kind == TermKind::less || kind == TermKind::less_equal;
-        (from_above == (compare_numbers(*coefficient, Value()) > 0) ? bounds.upper : bounds.lower)
-            .push_back({isolate(terms_, formula.term()[0], symbol_, *coefficient, formula.term()[1]),
-                        kind == TermKind::less || kind == TermKind::greater});
+        const bool positive = compare_numbers(*coefficient, Value()) > 0;
+        const Value left = formula.term()[0];
+        const Value size = positive ? *coefficient : terms_.negate(*coefficient);
+        (from_above == positive ? bounds.upper : bounds.lower)
+            .push_back({isolate(terms_, left, symbol_, *coefficient, formula.term()[1]),
+                        kind == TermKind::less || kind == TermKind::greater,
+                        left.sort() == Sort::integer ? size : Value()});
       }
     }
     return bounds;
   }
 
-  std::optional<Value> pair_up(const Bounds& bounds) {
-    if (bounds.lower.size() * bounds.upper.size() > max_pairs) return std::nullopt;
-    // An integer lies between two ordered bounds if one of them is itself an integer that is allowed.
+  /// Whether an integer lies between the bounds whenever they are in order. That is so if one is itself an
+  /// integer that is allowed, or if they are a constant distance apart that is wide enough (Pugh's dark
+  /// shadow).
+  bool holds_integer(const Bound& low, const Bound& high) {
     const auto attained = [](const Bound& bound) {
       return !bound.strict && bound.value.sort() == Sort::integer;
     };
+    if (attained(low) || attained(high)) return true;
+    const Value gap = terms_.subtract(high.value, low.value);
+    if (!gap.is_constant()) return false;
+    const Value one = Value::small(1);
+    if (low.denominator == Value() || high.denominator == Value()) return compare_numbers(gap, one) > 0;
+    const auto share = [&](const Bound& bound) {
+      return terms_.subtract(one, terms_.quotient(one, bound.denominator));
+    };
+    return compare_numbers(gap, terms_.multiply(share(low), share(high))) >= 0;
+  }
+
+  std::optional<Value> pair_up(const Bounds& bounds) {
+    if (bounds.lower.size() * bounds.upper.size() > max_pairs) return std::nullopt;
     std::vector<Value> pairs;
     for (const Bound& low : bounds.lower) {
       for (const Bound& high : bounds.upper) {
-        if (symbol_.sort() == Sort::integer && !attained(low) && !attained(high)) return std::nullopt;
+        if (symbol_.sort() == Sort::integer && !holds_integer(low, high)) return std::nullopt;
         const TermKind kind = low.strict || high.strict ? TermKind::less : TermKind::less_equal;
         pairs.push_back(terms_.compare(kind, low.value, high.value));
       }

@@ -17,6 +17,10 @@ namespace {
 constexpr int cost_of_failure = 2000;
 constexpr int max_patience = 4 * cost_of_failure;
 
+/// In a tree, only paths longer than this repay their simplification. One that gets to twice the length has
+/// resisted it.
+constexpr std::size_t long_path = 32;
+
 }  // namespace
 
 struct Solver::Parts {
@@ -58,8 +62,12 @@ std::optional<Valuation> Solver::solve(std::span<const Value> formulas) {
 }
 
 void Solver::project(std::span<Value> cells, std::vector<Value>& path, Merge merge) {
-  if (merge == Merge::none) return drop_unlinked(parts_->terms, cells, path);
   Chain& chain = parts_->chain;
+  if (merge == Merge::none) {
+    drop_unlinked(parts_->terms, cells, path);
+    if (path.size() > long_path && path.size() <= 2 * long_path) normalize(chain, cells, path);
+    return;
+  }
   if (!parts_->zones) parts_->zones.emplace(parts_->model, parts_->terms);
   ClockZones& zones = *parts_->zones;
   if (!zones.select_running(cells)) return normalize(chain, cells, path);

@@ -8,7 +8,7 @@
 namespace trawl::linear {
 namespace {
 
-constexpr std::size_t max_unknowns = 200;
+constexpr std::size_t max_unknowns = 100;
 constexpr std::size_t max_pivots = 2000;
 
 /// The first cell is the denominator.

@@ -1,5 +1,6 @@
 #include "worker/solver/z3_encoder.hpp"
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -54,13 +55,26 @@ Z3_ast Z3Encoder::variable(Value value) {
 
 Z3_ast Z3Encoder::encode(Value value, Sort sort) {
   if (value.is_constant()) return constant(value, sort);
-  Z3_ast& known = known_[value.bits()];
-  if (known == nullptr) {
-    known = !value.is_term()                ? variable(value)
-            : value.sort() == Sort::boolean ? formula(value.term())
-                                            : number(value.term());
+  Known& known = known_[value.bits()];
+  if (known.ast == nullptr && !value.is_term()) known.ast = variable(value);
+  if (known.ast == nullptr) {
+    known.ast = value.sort() == Sort::boolean ? formula(value.term()) : number(value.term());
+    known.degree = degree_of(value.term());
+    degree_ = std::max(degree_, known.degree);
   }
-  return sort == Sort::rational && value.sort() == Sort::integer ? keep(Z3_mk_int2real(z3_, known)) : known;
+  const bool converted = sort == Sort::rational && value.sort() == Sort::integer;
+  return converted ? keep(Z3_mk_int2real(z3_, known.ast)) : known.ast;
+}
+
+unsigned Z3Encoder::degree_of(const Term& term) const {
+  unsigned degree = 0;
+  for (const Value part : term.parts()) {
+    const auto found = known_.find(part.bits());
+    if (found == known_.end()) continue;
+    degree = term.kind == TermKind::product ? degree + found->second.degree
+                                            : std::max(degree, found->second.degree);
+  }
+  return std::clamp(degree, 1U, 1U << 20);
 }
 
 Z3_ast Z3Encoder::formula(const Term& term) {
@@ -218,7 +232,9 @@ std::optional<Value> Z3Encoder::value_in(Z3_model model, Value symbol) {
   }
   if (Z3_get_ast_kind(z3_, found) != Z3_NUMERAL_AST || Z3_is_algebraic_number(z3_, found))
     return std::nullopt;
-  return terms_.number(Z3_get_numeral_string(z3_, found));
+  const Value number = terms_.number(Z3_get_numeral_string(z3_, found));
+  return symbol.sort() == Sort::integer && number.sort() != Sort::integer ? std::nullopt
+                                                                          : std::optional(number);
 }
 
 }  // namespace trawl

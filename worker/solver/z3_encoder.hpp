@@ -34,8 +34,14 @@ class Z3Encoder {
   [[nodiscard]] const std::vector<Z3_ast>& narrow() const { return narrow_; }
   [[nodiscard]] bool quantified() const { return quantified_; }
   [[nodiscard]] bool non_linear() const { return non_linear_; }
+  /// The highest degree of any polynomial so far, at most 2^20.
+  [[nodiscard]] unsigned degree() const { return degree_; }
 
  private:
+  struct Known {
+    Z3_ast ast = nullptr;
+    unsigned degree = 1;
+  };
   using Variadic = Z3_ast (*)(Z3_context, unsigned, const Z3_ast*);
   using Binary = Z3_ast (*)(Z3_context, Z3_ast, Z3_ast);
 
@@ -47,6 +53,7 @@ class Z3Encoder {
   Z3_ast constant(Value value, Sort sort);
   Z3_ast integer(std::int64_t number) { return constant(Value::small(number), Sort::integer); }
   Z3_ast power_of_two(unsigned exponent);
+  [[nodiscard]] unsigned degree_of(const Term& term) const;
   Z3_ast variable(Value value);
   Z3_ast number(const Term& term);
   Z3_ast formula(const Term& term);
@@ -62,9 +69,10 @@ class Z3Encoder {
   Terms& terms_;
   unsigned bits_;
   std::vector<Z3_ast> kept_;
-  std::unordered_map<std::uint64_t, Z3_ast> known_;
+  std::unordered_map<std::uint64_t, Known> known_;
   std::vector<Z3_ast> lemmas_;
   std::vector<Z3_ast> narrow_;
+  unsigned degree_ = 1;
   bool quantified_ = false;
   bool non_linear_ = false;
 };

@@ -282,6 +282,18 @@ TEST_F(SolverTest, EqualSetsAreWrittenAlike) {
   EXPECT_EQ(shifted.path, std::vector{at_most(n(1), x)});
 }
 
+TEST_F(SolverTest, AnIntegerIsEliminatedOnlyWhereItLeavesNoGaps) {
+  for (int factor = 2; factor <= 5; ++factor) {
+    for (int width = 0; width <= factor; ++width) {
+      const Value multiple = terms.multiply(n(factor), y);
+      Set set{{x}, {at_most(multiple, x), at_most(x, terms.add(multiple, n(width)))}};
+      solver.project(set.cells, set.path, Merge::equal);
+      EXPECT_EQ(set.path.empty() && set.cells[0].is_symbol(), width >= factor - 1);
+      EXPECT_EQ(solver.satisfiable(set.path, equal(set.cells[0], n(-1))) == Answer::yes, width >= factor - 1);
+    }
+  }
+}
+
 TEST_F(SolverTest, InclusionSeesGapsBetweenIntegers) {
   const Set even{{terms.multiply(n(2), x)}, {}};
   EXPECT_EQ(solver.includes(even, Set{{terms.multiply(n(4), y)}, {}}), Answer::yes);
@@ -347,6 +359,11 @@ TEST_F(SolverTest, AHardQuestionEndsAsUnknown) {
   EXPECT_EQ(ask({cubes}), Answer::unknown);
   EXPECT_EQ(counter("unknown"), 2U);
   EXPECT_EQ(counter("z3_guards"), 1U);
+  EXPECT_EQ(ask({equal(terms.multiply(x, y), n(6)), less(n(1), x), less(x, y)}), Answer::yes);
+
+  Value power = x;
+  for (int i = 0; i < 40; ++i) power = terms.add(terms.multiply(power, power), y);
+  EXPECT_EQ(ask({equal(power, z)}), Answer::unknown);
 }
 
 }  // namespace

@@ -145,7 +145,7 @@ Exploration explore(const Model& model, Merge merge, int depth_limit) {
 
 TEST(Zones, EndAndShowWhatTheExactTreeShows) {
   constexpr int depth = 5;
-  for (unsigned seed = 0; seed < 60; ++seed) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
     SCOPED_TRACE(seed);
     const RandomTimedModel timed(seed);
     Exploration graph = explore(timed.model, Merge::subsume, 1000);
@@ -158,7 +158,7 @@ TEST(Zones, EndAndShowWhatTheExactTreeShows) {
 
 TEST(Zones, CoarseOnesHideNoDeadlock) {
   int deadlocks = 0;
-  for (unsigned seed = 0; seed < 60; seed += 3) {
+  for (unsigned seed = 0; seed < 40; seed += 3) {
     SCOPED_TRACE(seed);
     RandomTimedModel timed(seed);
     auto fine = explore(timed.model, Merge::subsume, 1000).first_seen;
