@@ -25,6 +25,8 @@ endfunction()
 trawl_library(common PUBLIC fmt::fmt PkgConfig::GMP trawl_schemas)
 trawl_library(storage PUBLIC trawl_common PRIVATE trawl_rocksdb ${XXHASH_LIBRARY})
 trawl_library(partition PUBLIC trawl_storage PRIVATE MPI::MPI_C TBB::tbb)
+# Its loops over the words of a node must be unrolled.
+target_compile_options(trawl_partition PRIVATE $<$<CONFIG:Release>:-O3>)
 trawl_library(worker PUBLIC trawl_partition PRIVATE PkgConfig::Z3 TBB::tbb ${ASMJIT_LIBRARY})
 trawl_library(coordinator PUBLIC trawl_worker nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11 ${PUGIXML_LIBRARY})
 target_compile_definitions(trawl_coordinator PRIVATE TRAWL_VERSION="${PROJECT_VERSION}")

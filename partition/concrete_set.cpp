@@ -113,7 +113,7 @@ class ConcreteSet final : public VisitedSet {
     return difference == 0;
   }
 
-  Lookup find(const Word* node, Word hash) const {
+  [[gnu::always_inline]] Lookup find(const Word* node, Word hash) const {
     for (Bucket* bucket = home(hash);; bucket = after(bucket)) {
       for (unsigned found = bucket->matches(tag_mask_, tag(hash)); found != 0; found &= found - 1) {
         const std::uint32_t index = index_in(bucket->entries[std::countr_zero(found)]);
@@ -124,24 +124,36 @@ class ConcreteSet final : public VisitedSet {
     }
   }
 
+  // Without a branch: with no match, a full bucket sends the search on to the next one.
+  void prefetch_candidates(Word hash) const {
+    const Bucket* bucket = home(hash);
+    const unsigned found = bucket->matches(tag_mask_, tag(hash));
+    const auto candidate = [&](int entry) {
+      return reinterpret_cast<Word>(stored(index_in(bucket->entries[entry])));
+    };
+    const Word matched = -Word{found != 0};
+    const Word next = reinterpret_cast<Word>(bucket + (bucket->entries[7] != 0));
+    const Word first = candidate(std::countr_zero(found | 0x80));
+    const Word last = candidate(std::bit_width(found | 1) - 1) + words() * sizeof(Word) - 1;
+    __builtin_prefetch(reinterpret_cast<const void*>((first & matched) | (next & ~matched)));
+    __builtin_prefetch(reinterpret_cast<const void*>((last & matched) | (next & ~matched)));
+  }
+
   template <class Visit>
   void for_each_prefetched(std::span<const Word> records, Visit visit) {
+    constexpr std::size_t lag = 16;
     const std::size_t record_words = header_ + words();
-    std::array<Word, batch> hashes;
-    for (const Word *first = records.data(), *end = first + records.size(); first != end;) {
-      std::size_t count = 0;
-      for (const Word* record = first; record != end && count < batch; record += record_words) {
-        hashes[count] = hash_words(record + header_, words());
-        __builtin_prefetch(home(hashes[count++]));
+    const std::size_t count = records.size() / record_words;
+    std::array<Word, 4 * lag> ring;
+    const auto hash = [&](std::size_t i) -> Word& { return ring[i % ring.size()]; };
+    for (std::size_t i = 0; i < count + 2 * lag; ++i) {
+      if (i < count) {
+        hash(i) = hash_words(records.data() + i * record_words + header_, words());
+        __builtin_prefetch(home(hash(i)));
       }
-      for (std::size_t i = 0; i < count; ++i) {
-        const Bucket* bucket = home(hashes[i]);
-        const unsigned found = bucket->matches(tag_mask_, tag(hashes[i]));
-        // Without a branch: with no match, a full bucket sends the search on to the next one.
-        const std::byte* node = stored(index_in(bucket->entries[std::countr_zero(found | 0x80)]));
-        __builtin_prefetch(found != 0 ? static_cast<const void*>(node) : bucket + (bucket->entries[7] != 0));
-      }
-      for (std::size_t i = 0; i < count; ++i, first += record_words) visit(first, hashes[i]);
+      // Early on, the differences wrap round and are too large.
+      if (i - lag < count) prefetch_candidates(hash(i - lag));
+      if (i - 2 * lag < count) visit(records.data() + (i - 2 * lag) * record_words, hash(i - 2 * lag));
     }
   }
 

@@ -63,6 +63,7 @@ Explorer::Explorer(const Start& start, Stepper& stepper, Exchange& exchange, Nod
     visited_ = make_spilling_set(format_, spill_, max_bytes - frontier_bytes,
                                  [this] { return make_visited_set(job_, format_, stepper_); });
     if (start.from) visited_->expect(start.from->results.states / exchange.lanes());
+    if (!format_.node.symbolic() && !format_.has_depth()) recent_.emplace(format_.node.fixed_words);
   }
   if (job_.options.order == "bfs") {
     frontier_ = make_queue(format_, spill_, frontier_bytes);
@@ -110,6 +111,7 @@ bool Explorer::expand_batch() {
 }
 
 void Explorer::send_children() {
+  if (recent_) recent_->drop_known(expansion_.children);
   const Records children(RecordFormat{format_.node},
                          std::span(expansion_.children.begin(), expansion_.children.end()));
   std::span<const Word> records = expansion_.children.words();

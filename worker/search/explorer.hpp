@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "partition/exchange.hpp"
+#include "partition/recent_nodes.hpp"
 #include "partition/visited_set.hpp"
 #include "worker/filters/filter.hpp"
 #include "worker/search/frontier.hpp"
@@ -58,6 +59,7 @@ class Explorer {
   std::vector<std::unique_ptr<Filter>> filters_;
   SpillArea spill_;
   std::unique_ptr<VisitedSet> visited_;
+  std::optional<RecentNodes> recent_;
   std::unique_ptr<Frontier> frontier_;
   Journal journal_;
   NodeIds ids_;
