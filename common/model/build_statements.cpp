@@ -182,7 +182,7 @@ StmtId Builder::rebuild(Stmt stmt) {
     case StmtKind::check: return check(stmt.exprs[0], stmt.site);
     case StmtKind::branch: return branch(stmt.exprs[0], parts[0], parts[1]);
     case StmtKind::or_else: return or_else(parts[0], parts[1]);
-    case StmtKind::prefer: return prefer(parts[0], parts[1]);
+    case StmtKind::prefer: return stmt.id == 0 ? prefer(parts[0], parts[1]) : add(std::move(stmt));
     case StmtKind::probe: return probe(parts[0], parts[1], parts[2]);
     case StmtKind::select: {
       std::map<std::int64_t, StmtId> cases;

@@ -25,7 +25,7 @@ enum class StmtKind : std::uint8_t {
   select,  ///< `children[i]` where `exprs[0]` equals `keys[i]`, else the last child. Keys ascend.
   or_else,  ///< `children[0]`; `children[1]` only if that has no outcome for any values.
   prefer,   ///< `children[0]`, and `children[1]` under the negated condition of each of its outcomes.
-            ///< Unknowns that the first child made stay free in that negation.
+            ///< Unknowns that the first child made stay free in that negation; `id` 1 quantifies them.
   probe,    ///< Tries `children[0]` to no effect: `children[1]` if it has an outcome, else `children[2]`.
   call,     ///< The body of routine `id`. Only tail calls may recurse; that is how loops are written.
   run,      ///< The `moves` of the location where machine `id` is.

@@ -40,22 +40,6 @@ struct Evaluator::Parts : Engine {
     static_cast<Context&>(store) = context;
     std::fill(store.cells.begin() + map.state_cells, store.cells.end(), Value());
   }
-
-  /// `condition`, for some values of its symbols from `first_fresh` on.
-  Value for_some(Value condition, std::uint32_t first_fresh) {
-    std::vector<Value> symbols;
-    terms.collect_symbols({&condition, 1}, symbols);
-    const auto bind = [&](Value symbol) {
-      // The quantifiers of the model number their variables by id.
-      const std::uint32_t number = model.variables.size() + symbol.number();
-      return symbol.number() < first_fresh ? symbol : Value::bound(number, symbol.sort());
-    };
-    condition = terms.substitute(condition, bind);
-    for (const Value symbol : symbols) {
-      if (bind(symbol).is_bound()) condition = terms.quantified(TermKind::exists, bind(symbol), condition);
-    }
-    return condition;
-  }
 };
 
 Evaluator::Evaluator(const Model& model, Merge merge) : parts_(std::make_unique<Parts>(model, merge, true)) {}
@@ -104,7 +88,7 @@ Value Evaluator::deadlock(const Context& context, const Outcomes& outcomes) {
   parts_->load(context);
   if (!parts_->can_be_stuck(conditions, context.symbols)) return Value::boolean(false);
   for (Value& condition : conditions)
-    condition = terms().negation(parts_->for_some(condition, context.symbols));
+    condition = terms().negation(parts_->store.for_some(condition, context.symbols));
   return terms().both(parts_->must_move(), terms().conjunction(conditions));
 }
 

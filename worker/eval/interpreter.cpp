@@ -209,8 +209,9 @@ Interpreter::Next Interpreter::try_first(const Instruction& at) {
     push_choice(Choice::Kind::probe_failed, &at);
     push_frame(Frame::Kind::probe);
   } else {
-    push_choice(Choice::Kind::fallback, at.targets[1], 0, Value::boolean(true));
-    push_frame(at.action == Action::prefer ? Frame::Kind::prefer : Frame::Kind::or_else);
+    push_choice(Choice::Kind::fallback, at.targets[1], store_.symbols, Value::boolean(true));
+    const Frame::Kind preferring = at.id == 0 ? Frame::Kind::prefer : Frame::Kind::prefer_exactly;
+    push_frame(at.action == Action::prefer ? preferring : Frame::Kind::or_else);
   }
   return start;
 }
@@ -335,6 +336,9 @@ void Interpreter::note_outcome(Frame& mark) {
       }
     }
     rest = terms_.both(rest, ranges);
+  } else if (mark.kind == Frame::Kind::prefer_exactly) {
+    const Value condition = terms_.conjunction(std::span(store_.path).subspan(choice.mark.path));
+    rest = terms_.negation(store_.for_some(condition, choice.next));
   }
   choice.value = terms_.both(choice.value, rest);
   if (choice.value.is_false()) mark.kind = Frame::Kind::spent;

@@ -52,8 +52,9 @@ class Interpreter {
     enum class Kind : std::uint8_t {
       root,
       resume,
-      or_else,  // These three mark the end of a first child, and know its choice.
+      or_else,  // These four mark the end of a first child, and know its choice.
       prefer,
+      prefer_exactly,
       probe,
       spent,  // An `or_else` or `prefer` whose second child is ruled out.
     };
@@ -70,7 +71,7 @@ class Interpreter {
       key,          // Likewise for a `select` on `value`.
       way,          // Likewise for `ways`.
       otherwise,    // `at`, under `value`.
-      fallback,     // The same if `value` can hold.
+      fallback,     // The same if `value` can hold. The first child's unknowns start at `next`.
       probe_failed,
       probe_passed,
     };

@@ -71,6 +71,21 @@ Value Store::unknown(const Variable& variable) {
 
 bool Store::is_range(Value formula) const { return std::ranges::find(ranges_, formula) != ranges_.end(); }
 
+Value Store::for_some(Value condition, std::uint32_t first_fresh) {
+  std::vector<Value> used;
+  terms_.collect_symbols({&condition, 1}, used);
+  const auto bind = [&](Value symbol) {
+    // The quantifiers of the model number their variables by id.
+    const std::uint32_t number = map_.first.size() + symbol.number();
+    return symbol.number() < first_fresh ? symbol : Value::bound(number, symbol.sort());
+  };
+  condition = terms_.substitute(condition, bind);
+  for (const Value symbol : used) {
+    if (bind(symbol).is_bound()) condition = terms_.quantified(TermKind::exists, bind(symbol), condition);
+  }
+  return condition;
+}
+
 bool Store::knows(Value formula) const {
   return std::ranges::all_of(conjuncts(formula),
                              [&](Value part) { return std::ranges::find(path, part) != path.end(); });

@@ -92,6 +92,8 @@ class Store : public Context {
   Value unknown(const Variable& variable);
   /// Whether the formula only keeps an unknown of this step within its range.
   [[nodiscard]] bool is_range(Value formula) const;
+  /// `condition`, for some values of its symbols from `first_fresh` on.
+  Value for_some(Value condition, std::uint32_t first_fresh);
 
   /// Whether the path and `formula` can hold together. An `unknown` answer is counted.
   Answer feasible(Value formula);
