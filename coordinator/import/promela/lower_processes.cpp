@@ -122,7 +122,8 @@ StmtId Lowering::birth(Instance& self, const Statement& statement, Slot slot) {
   if (statement.subject != none<ExpressionId>)
     steps.push_back(store(self, statement.subject, build_.constant(slot.pid)));
   const ExprId fits = build_.all(as_foreseen);
-  const StmtId body = build_.sequence(steps);
+  // The slot is always free. Saying so tells reductions that a `run` leaves running processes alone.
+  const StmtId body = build_.select(build_.load(born.control), {{0, build_.sequence(steps)}}, no_room());
   return build_.constant_value(fits) == 1 ? body : build_.branch(fits, body, no_room());
 }
 
