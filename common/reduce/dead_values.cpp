@@ -71,8 +71,8 @@ std::vector<bool> clear_dead_values(Builder& builder, const std::vector<ExprId>&
     add_epilogue(builder, dead, clearing);
   } else {
     rewrite(builder, {.statement = [&](StmtId id, const Stmt&) {
-              const std::vector<Slot>& cleared = dead.after_go[index_of(id)];
-              return cleared.empty() ? none<StmtId> : builder.sequence({clearing.of(cleared), id});
+              const std::vector<Slot>& cleared = dead.after_assignment[index_of(id)];
+              return cleared.empty() ? none<StmtId> : builder.sequence({id, clearing.of(cleared)});
             }});
   }
   clearing.mark_stores(dead.dead_stores);

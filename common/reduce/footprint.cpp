@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -15,13 +16,13 @@ constexpr std::size_t max_statements = 1500;
 
 bool is_wrapper(const Stmt& stmt) { return stmt.kind == StmtKind::append || stmt.kind == StmtKind::take; }
 
-/// The statements under `root`, without those under a `leaf`. It gives up soon after `limit`.
+/// The statements under `root`, without those under a leaf. It gives up soon after `limit`.
 std::vector<StmtId> statements_under(const Model& model, StmtId root, std::size_t limit,
-                                     const std::unordered_set<StmtId>& leaves = {}) {
+                                     const std::function<bool(StmtId)>& is_leaf = {}) {
   std::vector<StmtId> found{root};
   std::unordered_set<StmtId> seen{root};
   for (std::size_t next = 0; next < found.size() && found.size() <= limit; ++next) {
-    if (leaves.contains(found[next])) continue;
+    if (is_leaf && is_leaf(found[next])) continue;
     for_each_part(model, model.stmts[found[next]], [&](StmtId part) {
       if (seen.insert(part).second) found.push_back(part);
     });
@@ -34,46 +35,74 @@ bool overlap(const std::vector<Span>& first, const std::vector<Span>& second) {
       first, [&](Span a) { return std::ranges::any_of(second, [&](Span b) { return a.overlaps(b); }); });
 }
 
+std::vector<Span> queue_cells(const Model& model, Slots& slots, const std::vector<StmtId>& statements) {
+  std::vector<Span> cells;
+  for (const StmtId id : statements) {
+    for (const std::vector<Span>& spans : {slots.reads(model.stmts[id]), slots.writes(model.stmts[id])}) {
+      for (const Span span : spans) {
+        if (span.first != span.last && slots.role(span.first) == Role::queue) cells.push_back(span);
+      }
+    }
+  }
+  const auto bounds = [](Span span) { return std::pair(span.first, span.last); };
+  std::ranges::sort(cells, {}, bounds);
+  cells.erase(std::ranges::unique(cells, {}, bounds).begin(), cells.end());
+  return cells;
+}
+
+using Wrappers = std::map<StmtId, QueueUse>;
+
 /// Follows the moves in the order of execution, to find the wrappers before which nothing they read is
 /// written.
 class OpeningWrappers {
  public:
-  OpeningWrappers(const Model& model, Slots& slots) : model_(&model), slots_(&slots) {}
+  OpeningWrappers(Builder& builder, Slots& slots)
+      : builder_(&builder), model_(&builder.model()), slots_(&slots) {}
 
-  std::unordered_set<StmtId> of(StmtId root) {
+  Wrappers of(StmtId root) {
     std::vector<Span> written;
-    walk(root, written);
+    walk(root, builder_->boolean(true), written);
     if (steps_ > max_statements) return {};
     for (const StmtId id : spoiled_) found_.erase(id);
     return std::move(found_);
   }
 
  private:
-  void walk(StmtId id, std::vector<Span>& written) {
+  void meet(StmtId id, ExprId guard, std::vector<Span>& written) {
+    const Stmt& stmt = model_->stmts[id];
+    const std::vector<StmtId> inside = statements_under(*model_, id, max_statements);
+    const QueueUse use{stmt.kind, stmt.exprs[0], stmt.exprs[1], guard, queue_cells(*model_, *slots_, inside)};
+    if (overlap(written, slots_->reads(stmt)) || overlap(written, use.cells)) spoiled_.push_back(id);
+    ExprId& known = found_.try_emplace(id, use).first->second.guard;
+    known = builder_->any({known, guard});
+    for (const StmtId part : inside) {
+      for (const Span span : slots_->writes(model_->stmts[part])) written.push_back(span);
+    }
+  }
+
+  void walk(StmtId id, ExprId guard, std::vector<Span>& written) {
     if (++steps_ > max_statements) return;
     const Stmt& stmt = model_->stmts[id];
-    if (is_wrapper(stmt)) {
-      const bool spoiled = slots_->may_fault(stmt) || overlap(written, slots_->reads(stmt)) ||
-                           overlap(written, queue_use(*model_, *slots_, id).cells);
-      (spoiled ? spoiled_ : found_).insert(id);
-    }
+    if (is_wrapper(stmt)) return meet(id, guard, written);
     for (const Span span : slots_->writes(stmt)) written.push_back(span);
     if (stmt.kind == StmtKind::sequence || stmt.children.size() <= 1) {
-      return for_each_part(*model_, stmt, [&](StmtId part) { walk(part, written); });
+      return for_each_part(*model_, stmt, [&](StmtId part) { walk(part, guard, written); });
     }
     const std::vector<Span> before = written;
+    const bool guards = stmt.kind == StmtKind::branch && !overlap(before, slots_->reads(stmt));
     for (std::size_t i = 0; i < stmt.children.size(); ++i) {
       std::vector<Span> inside = before;
-      walk(stmt.children[i], inside);
+      walk(stmt.children[i], guards && i == 0 ? builder_->all({guard, stmt.exprs[0]}) : guard, inside);
       if (stmt.kind == StmtKind::probe && i == 0) continue;
       written.insert(written.end(), inside.begin() + std::ssize(before), inside.end());
     }
   }
 
+  Builder* builder_;
   const Model* model_;
   Slots* slots_;
-  std::unordered_set<StmtId> found_;
-  std::unordered_set<StmtId> spoiled_;
+  Wrappers found_;
+  std::vector<StmtId> spoiled_;
   std::size_t steps_ = 0;
 };
 
@@ -103,6 +132,7 @@ class Paths {
   Summary combined(const Stmt& stmt) {
     if (stmt.kind == StmtKind::stop) return {.may_stop = true};
     if (stmt.kind == StmtKind::fault) return {.marked = true};
+    if (is_wrapper(stmt)) return {};
     const bool in_turn =
         stmt.kind != StmtKind::choice && (stmt.kind == StmtKind::sequence || stmt.children.size() <= 1);
     Summary result{.marked = !in_turn, .outcomes = in_turn};
@@ -145,8 +175,7 @@ void note_accesses(const Model& model, Slots& slots, const std::vector<bool>& de
   }
 }
 
-void note_paths(const Model& model, Slots& slots, StmtId moves, const std::unordered_set<StmtId>& opening,
-                Footprint& result) {
+void note_paths(const Model& model, Slots& slots, StmtId moves, const Wrappers& opening, Footprint& result) {
   const Paths::Summary all =
       Paths(model, [&](StmtId id) { return slots.moved_by(model.stmts[id]) != none<MachineId>; }).of(moves);
   if (!all.marked) result.targets.push_back(result.location);
@@ -169,22 +198,6 @@ void note_paths(const Model& model, Slots& slots, StmtId moves, const std::unord
 
 }  // namespace
 
-QueueUse queue_use(const Model& model, Slots& slots, StmtId wrapper) {
-  const Stmt& stmt = model.stmts[wrapper];
-  QueueUse use{stmt.kind, stmt.exprs[0], stmt.exprs[1]};
-  for (const StmtId id : statements_under(model, wrapper, SIZE_MAX)) {
-    for (const std::vector<Span>& spans : {slots.reads(model.stmts[id]), slots.writes(model.stmts[id])}) {
-      for (const Span span : spans) {
-        if (span.first != span.last && slots.role(span.first) == Role::queue) use.cells.push_back(span);
-      }
-    }
-  }
-  const auto bounds = [](Span span) { return std::pair(span.first, span.last); };
-  std::ranges::sort(use.cells, {}, bounds);
-  use.cells.erase(std::ranges::unique(use.cells, {}, bounds).begin(), use.cells.end());
-  return use;
-}
-
 std::optional<Drift> drift_of(const Model& model, Slots& slots, const Stmt& stmt) {
   if (stmt.kind != StmtKind::assign || stmt.exprs.size() > 1) return std::nullopt;
   const Expr& sum = model.exprs[stmt.exprs[0]];
@@ -197,8 +210,9 @@ std::optional<Drift> drift_of(const Model& model, Slots& slots, const Stmt& stmt
   return Drift{slots.span(old.variable).first, (step.value > 0) == (sum.op == Op::add)};
 }
 
-std::optional<Footprint> footprint_of(const Model& model, Slots& slots, const std::vector<bool>& dead_stores,
+std::optional<Footprint> footprint_of(Builder& builder, Slots& slots, const std::vector<bool>& dead_stores,
                                       MachineId machine, std::uint32_t location) {
+  const Model& model = builder.model();
   const StmtId moves = model.machines[machine].locations[location].moves;
   if (moves == none<StmtId>) return std::nullopt;
   const std::vector<StmtId> all = statements_under(model, moves, max_statements);
@@ -215,14 +229,14 @@ std::optional<Footprint> footprint_of(const Model& model, Slots& slots, const st
     has_wrappers |= is_wrapper(stmt);
   }
 
-  std::unordered_set<StmtId> opening;
-  if (has_wrappers) opening = OpeningWrappers(model, slots).of(moves);
+  const Wrappers opening = has_wrappers ? OpeningWrappers(builder, slots).of(moves) : Wrappers{};
   std::unordered_set<StmtId> outside;
   if (!opening.empty()) {
-    for (const StmtId id : statements_under(model, moves, max_statements, opening)) outside.insert(id);
+    const auto opens = [&](StmtId id) { return opening.contains(id); };
+    for (const StmtId id : statements_under(model, moves, max_statements, opens)) outside.insert(id);
   }
   for (const StmtId id : all) {
-    if (opening.contains(id)) result.queues.push_back(queue_use(model, slots, id));
+    if (opening.contains(id)) result.queues.push_back(opening.at(id));
     const bool in_queue = opening.contains(id) || (!opening.empty() && !outside.contains(id));
     note_accesses(model, slots, dead_stores, id, in_queue, result);
   }

@@ -3,20 +3,21 @@
 #include <optional>
 #include <vector>
 
+#include "common/model/builder.hpp"
 #include "common/reduce/slots.hpp"
 
 namespace trawl {
 
-/// An `append` or a `take`.
+/// An `append` or a `take`. Its expressions may fault where it is not reached.
 struct QueueUse {
   StmtKind kind = StmtKind::append;
   ExprId number = none<ExprId>;
   ExprId ready = none<ExprId>;
+  /// It is not reached where this is false.
+  ExprId guard = none<ExprId>;
   /// The slots of queues that it touches.
   std::vector<Span> cells;
 };
-
-QueueUse queue_use(const Model& model, Slots& slots, StmtId wrapper);
 
 /// A slot that only rises, or only falls.
 struct Drift {
@@ -54,7 +55,7 @@ struct Footprint {
 };
 
 /// Empty if the moves are too large to study, move another machine, or are not plain steps on known values.
-std::optional<Footprint> footprint_of(const Model& model, Slots& slots, const std::vector<bool>& dead_stores,
+std::optional<Footprint> footprint_of(Builder& builder, Slots& slots, const std::vector<bool>& dead_stores,
                                       MachineId machine, std::uint32_t location);
 
 }  // namespace trawl

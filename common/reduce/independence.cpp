@@ -54,6 +54,25 @@ void find_watches(const Model& model, Slots& slots, StmtId stmt, const std::vect
   }
 }
 
+/// `id` without faults: it has the same value wherever it has one. `none` if that cannot be done cheaply.
+ExprId defused(Builder& builder, ExprId id) {
+  if (!builder.bounds().may_fault(id)) return id;
+  Expr expr = builder.model().exprs[id];
+  for (ExprId& operand : expr.operands) {
+    if (operand == none<ExprId>) continue;
+    operand = defused(builder, operand);
+    if (operand == none<ExprId>) return operand;
+  }
+  if (expr.op == Op::load && !builder.bounds().within(expr.variable, expr.operands[0])) {
+    const ExprId cells = builder.constant(builder.model().variables[expr.variable].cells());
+    ExprId index = expr.operands[0];
+    if (builder.bounds().range(index).low < 0) index = builder.wrap(index, 32, false);
+    expr.operands[0] = builder.binary(Op::remainder, index, cells);
+  }
+  const ExprId result = builder.rebuild(expr);
+  return builder.bounds().may_fault(result) ? none<ExprId> : result;
+}
+
 /// Operations on queues that are alike to another machine.
 struct QueueGroup {
   QueueUse use;
@@ -161,7 +180,7 @@ class Finder {
     const Model& model = builder_->model();
     std::vector<Independent> found;
     for (std::uint32_t location = 1; location < model.machines[machine].locations.size(); ++location) {
-      std::optional<Footprint> footprint = footprint_of(model, *slots_, *dead_stores_, machine, location);
+      std::optional<Footprint> footprint = footprint_of(*builder_, *slots_, *dead_stores_, machine, location);
       if (footprint && !is_visible(*footprint)) found.push_back({std::move(*footprint)});
     }
     for (std::size_t first = 0; first < found.size(); first += mask_bits) {
@@ -233,6 +252,11 @@ class Finder {
     }
   }
 
+  bool reads_scratch(ExprId id) {
+    return std::ranges::any_of(slots_->reads({id}),
+                               [&](Span span) { return slots_->role(span.first) == Role::scratch; });
+  }
+
   bool may_be_equal(ExprId a, ExprId b) {
     const Range first = builder_->bounds().range(a);
     const Range second = builder_->bounds().range(b);
@@ -269,10 +293,11 @@ class Finder {
     Builder& b = *builder_;
     std::vector<ExprId> terms;
     for (const Rival& rival : rivals) {
-      const ExprId number = rival.group->use.number;
+      const ExprId number = defused(b, rival.group->use.number);
       if ((rival.group->tested || rival.group->use.kind == use.kind) != always) continue;
-      if (!may_be_equal(use.number, number)) continue;
-      if (b.bounds().may_fault(number) || b.constant_value(rival.number_stays) == 0 || number == use.number) {
+      if (!may_be_equal(use.number, rival.group->use.number)) continue;
+      if (number == none<ExprId> || reads_scratch(number) || b.constant_value(rival.number_stays) == 0 ||
+          number == use.number) {
         terms.push_back(rival.out_of_reach);
         continue;
       }
@@ -283,10 +308,16 @@ class Finder {
   }
 
   void compare_queues(MachineId machine, std::vector<Independent>& moves) {
+    Builder& b = *builder_;
     std::map<std::tuple<StmtKind, ExprId, ExprId>, ExprId> conditions;
-    for (const Independent& move : moves) {
-      for (const QueueUse& use : move.footprint.queues)
-        conditions.try_emplace({use.kind, use.number, use.ready});
+    for (Independent& move : moves) {
+      for (QueueUse& use : move.footprint.queues) {
+        for (ExprId* expr : {&use.number, &use.ready, &use.guard}) *expr = defused(b, *expr);
+        if (use.guard == none<ExprId>) use.guard = b.boolean(true);
+        if (use.ready == none<ExprId>) use.ready = b.boolean(false);
+        if (use.number == none<ExprId>) move.condition = b.boolean(false);
+        if (use.number != none<ExprId>) conditions.try_emplace({use.kind, use.number, use.ready});
+      }
     }
     std::vector<const QueueGroup*> groups;
     for (const QueueGroup& group : accesses_.queues) {
@@ -298,16 +329,17 @@ class Finder {
     const std::vector<Rival> rivals = rivals_among(machine, groups);
     for (auto& [key, condition] : conditions) {
       const QueueUse use{std::get<0>(key), std::get<1>(key), std::get<2>(key)};
-      const ExprId stays_as_it_is = builder_->any({use.ready, undisturbed(use, rivals, false)});
-      condition = builder_->all({stays_as_it_is, undisturbed(use, rivals, true)});
+      const ExprId stays_as_it_is = b.any({use.ready, undisturbed(use, rivals, false)});
+      condition = b.all({stays_as_it_is, undisturbed(use, rivals, true)});
     }
     for (Independent& move : moves) {
+      if (b.constant_value(move.condition) == 0) continue;
       std::vector<ExprId> terms{move.condition};
       for (const QueueUse& use : move.footprint.queues) {
-        const ExprId term = conditions.at({use.kind, use.number, use.ready});
+        const ExprId term = b.any({b.negation(use.guard), conditions.at({use.kind, use.number, use.ready})});
         if (std::ranges::count(terms, term) == 0) terms.push_back(term);
       }
-      move.condition = builder_->all(terms);
+      move.condition = b.all(terms);
     }
   }
 

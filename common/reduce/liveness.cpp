@@ -18,6 +18,12 @@ constexpr std::size_t group_size = 64;
 constexpr std::size_t max_groups_per_machine = 16;
 constexpr std::uint32_t nowhere = UINT32_MAX;
 
+bool stores_zero(const Model& model, const Stmt& stmt) {
+  if (stmt.kind != StmtKind::assign) return false;
+  const Expr& value = model.exprs[stmt.exprs[0]];
+  return value.op == Op::constant && value.value == 0;
+}
+
 /// What all groups look up.
 struct Index {
   Index(Model& model, Slots& slots)
@@ -34,11 +40,11 @@ struct Index {
       }
       if (slots.moved_by(stmt) != none<MachineId>) movers.back().push_back(id);
       for (const Span span : slots.reads(stmt)) {
-        for (const Slot slot : span) users[slot].push_back({id, false, false});
+        for (const Slot slot : span) users[slot].push_back({id});
       }
       for (const Span span : slots.writes(stmt)) {
         for (const Slot slot : span) {
-          users[slot].push_back({id, true, span.exact});
+          users[slot].push_back({id, true, span.exact, span.exact && stores_zero(model, stmt)});
           written[slot] = written[slot] || in_step[index_of(id)];
         }
       }
@@ -48,8 +54,9 @@ struct Index {
 
   struct Use {
     StmtId stmt;
-    bool writes;
-    bool exact;
+    bool writes = false;
+    bool exact = false;
+    bool zeroes = false;
   };
   Graph parents;
   std::vector<std::vector<Use>> users;
@@ -74,11 +81,14 @@ struct Point {
   Mask reads = 0;
   Mask writes = 0;
   Mask overwrites = 0;
+  Mask zeroes = 0;
   std::uint32_t found_at = nowhere;  ///< The machine is known to be at this location.
   std::uint32_t goes_to = nowhere;
-  bool may_clear = false;
+  bool assigns = false;
   Flow live_after;
-  Flow nonzero_before;
+  /// The slots that are live at some location where the machine can be before this point.
+  Mask live_here = 0;
+  Mask nonzero_before = 0;
 };
 
 class Group {
@@ -86,7 +96,8 @@ class Group {
   /// `machine` is `none` for slots without a home.
   Group(const Model& model, Slots& slots, const Index& index, MachineId machine, std::vector<Slot> members)
       : model_(&model), slots_(&slots), index_(&index), machine_(machine), members_(std::move(members)) {
-    add_point();  // Between steps.
+    points_.resize(before_init + 1);
+    next_.resize(points_.size());
     const bool housed = machine != none<MachineId>;
     live_at_.resize(housed ? model.machines[machine].locations.size() : 0);
     arrivals_.resize(live_at_.size());
@@ -95,7 +106,8 @@ class Group {
       for (const Index::Use& use : index.users[members_[bit]]) {
         Point& point = points_[include(use.stmt)];
         (use.writes ? point.writes : point.reads) |= Mask{1} << bit;
-        if (use.exact) point.overwrites |= Mask{1} << bit;
+        point.overwrites |= Mask{use.exact} << bit;
+        point.zeroes |= Mask{use.zeroes} << bit;
       }
     }
     for (std::size_t next = 0; next < statements_.size();) {
@@ -103,27 +115,32 @@ class Group {
     }
     for (const StmtId id : statements_) connect(id);
     link(link_through(between_steps, model.step), between_steps);
-    link(link_through(add_point(), model.init), between_steps);
+    link(link_through(before_init, model.init), between_steps);
   }
 
   void report(DeadSlots& dead) {
     flow_backward();
-    flow_forward();
     const Mask always = points_[between_steps].live_after.sure;
     if (machine_ == none<MachineId>) append(dead.between_steps, ~always);
+    Mask somewhere = 0;
     for (std::size_t location = 0; location < live_at_.size(); ++location) {
       append(dead.at_location[index_of(machine_)][location], ~(always | live_at_[location]));
+      somewhere |= live_at_[location];
     }
+    points_[before_init].live_here = live_at_.empty() ? 0 : live_at_.front();
+    flow_forward(&Point::live_here, somewhere, [&](const Point& point) { return live_here_after(point); });
+    flow_forward(&Point::nonzero_before, always | somewhere,
+                 [&](const Point& point) { return nonzero(point) & ~cleared(point); });
     for (const StmtId id : statements_) {
       const Point& point = points_[entries_.at(id)];
-      if (point.may_clear) append(dead.after_go[index_of(id)], nonzero(point) & ~live_before(point).sure);
-      const Mask live = point.live_after.sure | point.live_after.if_live;
-      if (point.overwrites != 0 && (point.writes & live) == 0) dead.dead_stores[index_of(id)] = true;
+      append(dead.after_assignment[index_of(id)], cleared(point));
+      if (point.overwrites != 0 && (point.writes & live(point)) == 0) dead.dead_stores[index_of(id)] = true;
     }
   }
 
  private:
   static constexpr std::uint32_t between_steps = 0;
+  static constexpr std::uint32_t before_init = 1;
 
   void append(std::vector<Slot>& list, Mask mask) const {
     for (std::size_t bit = 0; bit < members_.size(); ++bit) {
@@ -144,6 +161,7 @@ class Group {
       add_point();
       add_point();
       statements_.push_back(id);
+      points_[entry->second].assigns = model_->stmts[id].kind == StmtKind::assign;
     }
     return entry->second;
   }
@@ -151,7 +169,7 @@ class Group {
   void note_mover(StmtId id) {
     const std::uint32_t entry = include(id);
     const Stmt& stmt = model_->stmts[id];
-    points_[entry].may_clear = stmt.kind == StmtKind::assign;
+
     if (stmt.kind != StmtKind::assign || machine_ == none<MachineId>) return;
     points_[entry].goes_to = slots_->destination(stmt);
     arrivals_[points_[entry].goes_to].push_back(entry);
@@ -219,33 +237,47 @@ class Group {
         live_at_[point.found_at] |= point.live_after.sure;
         open.insert(open.end(), arrivals_[point.found_at].begin(), arrivals_[point.found_at].end());
       }
-      const Flow live = live_before(point);
+      const Flow before = live_before(point);
       for (const std::uint32_t earlier : previous[id]) {
-        if (points_[earlier].live_after.add(live)) open.push_back(earlier);
+        if (points_[earlier].live_after.add(before)) open.push_back(earlier);
       }
     }
-    for (const Mask live : live_at_) live_somewhere_ |= live;
   }
 
+  [[nodiscard]] Mask live_here_after(const Point& point) const {
+    const std::uint32_t location = std::min(point.found_at, point.goes_to);
+    return location == nowhere ? point.live_here : live_at_[location];
+  }
+
+  [[nodiscard]] Mask live(const Point& point) const {
+    return point.live_after.sure | (point.live_after.if_live & live_here_after(point));
+  }
+
+  /// The slots that may be other than zero after the point. Were it wrong, states would only fail to merge.
   [[nodiscard]] Mask nonzero(const Point& point) const {
-    const Mask live = point.found_at == nowhere ? live_somewhere_ : live_at_[point.found_at];
-    return point.nonzero_before.sure | (point.nonzero_before.if_live & live);
+    if (point.found_at == nowhere) return (point.nonzero_before | point.writes) & ~point.zeroes;
+    return point.nonzero_before & (points_[between_steps].live_after.sure | live_at_[point.found_at]);
   }
 
-  /// Finds the slots that may be other than zero, so that a `go` need not clear the rest.
-  void flow_forward() {
-    points_[between_steps].nonzero_before = {points_[between_steps].live_after.sure, ~Mask{0}};
+  /// Slots are cleared at a `go`, and at other assignments only if no `go` need follow.
+  [[nodiscard]] Mask cleared(const Point& point) const {
+    if (!point.assigns) return 0;
+    return nonzero(point) & ~live(point) & (point.goes_to != nowhere ? ~Mask{0} : point.live_after.if_live);
+  }
+
+  template <class Transfer>
+  void flow_forward(Mask Point::*before, Mask at_start, Transfer after) {
+    points_[between_steps].*before = at_start;
     std::vector<std::uint32_t> open(points_.size());
     std::iota(open.rbegin(), open.rend(), 0);
     while (!open.empty()) {
       const std::uint32_t id = open.back();
       open.pop_back();
-      const Point& point = points_[id];
-      Flow after{point.nonzero_before.sure | point.writes, point.nonzero_before.if_live};
-      if (point.found_at != nowhere) after = {nonzero(point), 0};
-      if (point.may_clear) after = {nonzero(point) & live_before(point).sure, 0};
+      const Mask flowing = after(points_[id]);
       for (const std::uint32_t later : next_[id]) {
-        if (later != between_steps && points_[later].nonzero_before.add(after)) open.push_back(later);
+        if (later == between_steps || (flowing & ~(points_[later].*before)) == 0) continue;
+        points_[later].*before |= flowing;
+        open.push_back(later);
       }
     }
   }
@@ -260,7 +292,7 @@ class Group {
   std::vector<Point> points_;
   Graph next_;
   std::vector<Mask> live_at_;
-  Mask live_somewhere_ = 0;
+
   Graph arrivals_;
 };
 
@@ -315,7 +347,7 @@ std::vector<Span> clashing_slots(const Model& model, Slots& slots) {
 
 DeadSlots find_dead_slots(Model& model, Slots& slots, const std::vector<ExprId>& observed) {
   DeadSlots dead;
-  dead.after_go.resize(model.stmts.size());
+  dead.after_assignment.resize(model.stmts.size());
   dead.dead_stores.resize(model.stmts.size());
   for (const Machine& machine : model.machines) dead.at_location.emplace_back(machine.locations.size());
   const Index index(model, slots);

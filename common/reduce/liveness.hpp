@@ -16,8 +16,8 @@ struct DeadSlots {
   std::vector<std::vector<std::vector<Slot>>> at_location;
   /// Slots without a home that are dead between any two steps.
   std::vector<Slot> between_steps;
-  /// By statement, for each `go`: the slots that are dead after it and may not be zero yet.
-  std::vector<std::vector<Slot>> after_go;
+  /// By statement: slots to clear after it, so that dead ones are zero when the step ends.
+  std::vector<std::vector<Slot>> after_assignment;
   /// By statement: it stores a value that nothing reads.
   std::vector<bool> dead_stores;
 };

@@ -34,13 +34,57 @@ void keep_own_sites(Builder& builder, const Goal& goal, const Property* property
           }});
 }
 
+/// What the claim and the search read between steps.
+std::vector<ExprId> visible_expressions(const Model& model, const Property* property) {
+  std::vector<ExprId> visible;
+  for (const Predicate& predicate : model.predicates) visible.push_back(predicate.condition);
+  if (property == nullptr) return visible;
+  visible.push_back(property->condition);
+  std::vector<StmtId> moves;
+  for (const Location& location : model.machines[property->claim].locations) moves.push_back(location.moves);
+  for (const StmtId id : reachable_statements(model, moves)) {
+    visible.insert(visible.end(), model.stmts[id].exprs.begin(), model.stmts[id].exprs.end());
+  }
+  return visible;
+}
+
+std::vector<ExprId> observed_expressions(const Model& model, const Property* property) {
+  std::vector<ExprId> observed = visible_expressions(model, property);
+  observed.push_back(model.valid_end);
+  return observed;
+}
+
+void reduce(Model& model, const Goal& goal, const Property* property, const ClaimTraits& traits) {
+  drop_unread_variables(model, observed_expressions(model, property));
+  Builder builder(model);
+  std::vector<bool> dead_stores = clear_dead_values(builder, observed_expressions(model, property));
+
+  const bool needs_every_order =
+      goal.keep_depths || traits.counts_steps || (goal.fair && traits.needs_cycles);
+  if (needs_every_order || !model.interleaved || !Layout::of(model)) return;
+  // A replay needs a move of the claim for each step of the system, and an invariant has no moves to show.
+  const bool merge = property == nullptr || property->kind == Property::Kind::invariant;
+  reduce_step_order(builder, visible_expressions(model, property), std::move(dead_stores), merge);
+}
+
 }  // namespace
 
 Model prepare(Model model, const Goal& goal) {
-  Builder builder(model);
   Property* property = goal.kind == Goal::Kind::property ? &model.properties.at(goal.property) : nullptr;
-  keep_own_sites(builder, goal, property);
-  if (property != nullptr) multiply(builder, *property, make_claim(builder, *property), goal.fair);
+  ClaimTraits traits;
+  {
+    Builder builder(model);
+    keep_own_sites(builder, goal, property);
+    if (property != nullptr) traits = make_claim(builder, *property);
+  }
+  narrow_ranges(model);
+  // Decided before any reduction, so that a replay finds the same product.
+  const bool concrete = Layout::of(model).has_value();
+  if (goal.reduce) reduce(model, goal, property, traits);
+  if (property != nullptr) {
+    Builder builder(model);
+    multiply(builder, *property, traits, goal.fair, concrete);
+  }
   return model;
 }
 

@@ -290,6 +290,8 @@ void RangeSolver::alternatives(const Stmt& stmt, Facts& facts) {
       restrict(stmt.exprs[0], keys, inside);
     }
     visit(stmt.children[i], inside);
+    if (const MachineId chosen = slots().switched_on(stmt); chosen != none<MachineId>)
+      record_pending(chosen, inside);
     if (stmt.kind != StmtKind::probe || i > 0) result.join(inside);
   }
   facts = std::move(result);

@@ -91,16 +91,19 @@ NormalForm::Id NormalForm::add(const Node& node) {
   return entry->second;
 }
 
+// A constant stays an atom of its own. It may be a variable that is never written, and a claim that it made
+// block at once would hide the model's failed assertions.
 NormalForm::Id NormalForm::literal(ExprId condition, const std::string& text, bool negated) {
-  if (const auto value = builder_->constant_value(condition)) return constant((*value != 0) != negated);
+  const bool is_constant = builder_->constant_value(condition).has_value();
   const ExprId opposite = builder_->negation(condition);
   const Model& model = builder_->model();
-  std::uint32_t atom = 0;
-  for (; atom < atoms_.size() && !alike(model, atoms_[atom].condition, condition); ++atom) {
+  for (std::uint32_t atom = 0; atom < atoms_.size(); ++atom) {
+    if (is_constant && atoms_[atom].text != text) continue;
+    if (alike(model, atoms_[atom].condition, condition)) return add({Kind::literal, 2 * atom + negated});
     if (alike(model, atoms_[atom].condition, opposite)) return add({Kind::literal, 2 * atom + !negated});
   }
-  if (atom == atoms_.size()) atoms_.push_back({text, condition});
-  return add({Kind::literal, 2 * atom + negated});
+  atoms_.push_back({text, condition});
+  return add({Kind::literal, static_cast<std::uint32_t>(2 * (atoms_.size() - 1) + negated)});
 }
 
 bool NormalForm::is_unary(Kind kind, Id id) const {

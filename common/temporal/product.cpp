@@ -4,7 +4,6 @@
 
 #include "common/model/rewrite.hpp"
 #include "common/model/walk.hpp"
-#include "common/node/layout.hpp"
 
 namespace trawl {
 namespace {
@@ -161,9 +160,9 @@ StmtId endless_system(Builder& builder, const Property& property, bool concrete)
 
 }  // namespace
 
-void multiply(Builder& builder, Property& property, const ClaimTraits& traits, bool fair) {
+void multiply(Builder& builder, Property& property, const ClaimTraits& traits, bool fair, bool concrete) {
   Model& model = builder.model();
-  const bool concrete = Layout::of(model).has_value();
+
   remove_stops(builder);
   const VarId passed = note_passing(
       builder, property.kind == Property::Kind::acceptance ? model.step : builder.run(property.claim));

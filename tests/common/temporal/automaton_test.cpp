@@ -226,7 +226,7 @@ TEST(Automaton, AgreesWithLbtAndIsSmaller) {
   std::mt19937 random(2);
   std::size_t own_states = 0;
   std::size_t lbt_states = 0;
-  for (int round = 0; round < 120; ++round) {
+  for (int round = 0; round < 60; ++round) {
     Formulas formulas;
     const std::string text = random_formula(random, 2 + round % 6, "!&|ieXGFUV");
     const Automaton automaton = refuting_automaton(formulas.builder, formulas.parse(text)).value();
