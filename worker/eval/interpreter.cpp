@@ -42,8 +42,8 @@ Losses Interpreter::run(StmtId statement, OutcomeSink& sink) {
   return losses_;
 }
 
-inline Interpreter::Choice& Interpreter::push_choice(Choice::Kind kind, Next at, std::uint32_t next,
-                                                     Value value) {
+[[gnu::always_inline]] inline Interpreter::Choice& Interpreter::push_choice(Choice::Kind kind, Next at,
+                                                                            std::uint32_t next, Value value) {
   const std::uint32_t frames_end = std::max(frame_ + 1, choices_.empty() ? 0 : choices_.back().frames_end);
   // Field by field: a copy of a whole choice would stall on the narrow stores that made it.
   Choice& choice = choices_.emplace_back(kind);
@@ -150,18 +150,7 @@ Interpreter::Next Interpreter::take_alternative(const Instruction& at, std::uint
   return nullptr;
 }
 
-void Interpreter::explore(const Instruction* at, Meetings::Returns returns) {
-  const std::size_t outer_choices = choices_.size();
-  push_choice(Choice::Kind::barrier, nullptr);
-  push_frame(Frame::Kind::root);
-  for (std::size_t i = returns.size(); i-- > 0;) push_frame(Frame::Kind::resume, returns[i]);
-  do {
-    while (at != nullptr) at = execute(*at);
-    at = backtrack();
-  } while (choices_.size() > outer_choices);
-}
-
-Interpreter::Next Interpreter::backtrack() {
+[[gnu::always_inline]] inline Interpreter::Next Interpreter::backtrack() {
   const Choice& choice = choices_.back();
   const auto [kind, next, at, value, ways] =
       std::tuple(choice.kind, choice.next, choice.at, choice.value, choice.ways);
@@ -178,6 +167,17 @@ Interpreter::Next Interpreter::backtrack() {
     case Choice::Kind::fallback: return store_.assume(value) ? at : nullptr;
     default: --probes_; return at->targets[kind == Choice::Kind::probe_passed ? 1 : 2];
   }
+}
+
+void Interpreter::explore(const Instruction* at, Meetings::Returns returns) {
+  const std::size_t outer_choices = choices_.size();
+  push_choice(Choice::Kind::barrier, nullptr);
+  push_frame(Frame::Kind::root);
+  for (std::size_t i = returns.size(); i-- > 0;) push_frame(Frame::Kind::resume, returns[i]);
+  do {
+    while (at != nullptr) at = execute(*at);
+    at = backtrack();
+  } while (choices_.size() > outer_choices);
 }
 
 bool Interpreter::may_go_round(const Instruction& at, Next target) {

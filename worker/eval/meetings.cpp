@@ -20,7 +20,13 @@ constexpr std::size_t max_pooled = 8'000'000;
 
 Meetings::Meetings(const Model& model, const CellMap& map, Terms& terms, Store& store,
                    Interpreter& interpreter)
-    : model_(model), map_(map), terms_(terms), store_(store), interpreter_(interpreter) {}
+    : model_(model),
+      map_(map),
+      terms_(terms),
+      store_(store),
+      interpreter_(interpreter),
+      has_multicast_(
+          std::ranges::any_of(model.links, [](const Link& link) { return link.kind != Link::Kind::pair; })) {}
 
 void Meetings::clear() {
   ways_.clear();
@@ -48,16 +54,16 @@ bool Meetings::overflows(const Meeting& meeting) {
   return overflowed_;
 }
 
-const Meetings::Ids& Meetings::gather(const Instruction& at) {
+[[gnu::flatten]] const Meetings::Ids& Meetings::gather(const Instruction& at) {
   Meeting& meeting = meetings_.take();
   meeting.at = &at;
   meeting.enclosed = collecting();
   meeting.groups.clear();
   meeting.singles = 0;
-  overflowed_ |= depth_ >= max_depth;
+  overflowed_ = overflows(meeting) || depth_ >= max_depth;
 
   Ids& ways = new_ids();
-  for (std::uint32_t child = 0; child < at.count && !overflows(meeting); ++child) {
+  for (std::uint32_t child = 0; child < at.count && !overflowed_; ++child) {
     explore(at.targets[child], {}, {store_.mark(), &ways, child, 0, 0});
   }
   const bool parallel = at.stmt->kind == StmtKind::together || at.id == 1;
@@ -103,7 +109,7 @@ std::uint32_t Meetings::capture(Mark base) {
   return ways_.size() - 1;
 }
 
-void Meetings::collect(const Collector& collector) {
+[[gnu::flatten]] void Meetings::collect(const Collector& collector) {
   Way& kept = ways_.back();
   if (collector.rounds > max_rounds) {
     interpreter_.note_cut("a step has too many rendezvous");
@@ -129,7 +135,8 @@ void Meetings::keep(Ending ending) {
   collect(*collector_);
 }
 
-void Meetings::keep_waiting(const Instruction& at, std::span<const Value> values, Returns returns) {
+[[gnu::flatten]] void Meetings::keep_waiting(const Instruction& at, std::span<const Value> values,
+                                             Returns returns) {
   const auto self = static_cast<std::uint32_t>(ways_.size());
   Way& way = ways_.emplace_back();
   way.at = &at;
@@ -149,7 +156,7 @@ void Meetings::append_log(const Way& way) {
   for (auto i = way.log.begin; i < way.log.end; ++i) store_.log.push_back(notes_[i]);
 }
 
-void Meetings::apply(std::uint32_t id) {
+[[gnu::flatten]] void Meetings::apply(std::uint32_t id) {
   const Way& way = ways_[id];
   for (auto i = way.writes.begin; i < way.writes.end; ++i) store_.set(writes_[i].cell, writes_[i].value);
   for (auto i = way.path.begin; i < way.path.end; ++i) store_.path.push_back(values_[i]);

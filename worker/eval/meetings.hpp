@@ -92,7 +92,9 @@ class Meetings {
   };
   struct Group {
     Slice members;
-    Slice parties;  // Empty once it has finished.
+    Slice parties;              // Empty once it has finished.
+    std::uint64_t offered = 0;  // Bit `n % 64` for each link `n`.
+    std::uint64_t accepted = 0;
     std::uint64_t signature = 0;
     std::uint32_t way = no_way;  // What it is to the outside, if anything.
   };
@@ -181,6 +183,7 @@ class Meetings {
   std::uint32_t depth_ = 0;
   std::uint32_t resuming_ = 0;
   bool overflowed_ = false;
+  bool has_multicast_;
 
   std::vector<Way> ways_;
   std::vector<Write> writes_;

@@ -23,14 +23,17 @@ void Meetings::add_group(Meeting& meeting, Slice members) {
   Group& group = meeting.groups.emplace_back();
   group.members = members;
   group.signature = signature;
-  group.way = merge(meeting, members);
+  if (members.size() > 1 || meeting.enclosed || !waits(ids_[members.begin]))
+    group.way = merge(meeting, members);
   if (std::ranges::all_of(ids(members),
                           [&](std::uint32_t member) { return ending(member) == Ending::done; })) {
     group.parties.begin = parties_.size();
     for (const std::uint32_t member : ids(members)) {
       for (const std::uint32_t leaf : ids(ways_[member].leaves)) {
         const Instruction& wait = *ways_[leaf].at;
-        parties_.emplace_back(id, member, leaf, wait.id, wait.stmt->kind == StmtKind::offer);
+        const bool offers = wait.stmt->kind == StmtKind::offer;
+        parties_.emplace_back(id, member, leaf, wait.id, offers);
+        (offers ? group.offered : group.accepted) |= std::uint64_t{1} << wait.id % 64;
       }
     }
     group.parties.end = parties_.size();
@@ -49,17 +52,19 @@ bool Meetings::fit(const Meeting& meeting, const Party& a, const Party& b) const
 
 void Meetings::close(Meeting& meeting, std::size_t first_new) {
   if (meeting.at->stmt->kind != StmtKind::meet) return;
-  for (std::size_t i = first_new; i < meeting.groups.size(); ++i) {
-    const Slice own = meeting.groups[i].parties;
-    if (own.size() == 0 || overflows(meeting)) continue;
+  const auto match_groups = [&](std::size_t senders, std::size_t receivers) {
+    const Group& from = meeting.groups[senders];
+    const Group& to = meeting.groups[receivers];
+    if ((from.offered & to.accepted) != 0) match_pairs(meeting, from.parties, to.parties);
+  };
+  for (std::size_t i = first_new; i < meeting.groups.size() && !overflowed_; ++i) {
+    if (meeting.groups[i].parties.size() == 0) continue;
     for (std::size_t j = 0; j < i; ++j) {
-      const Slice other = meeting.groups[j].parties;
-      if (other.size() == 0) continue;
-      match_pairs(meeting, other, own);
-      match_pairs(meeting, own, other);
+      match_groups(j, i);
+      match_groups(i, j);
     }
-    if (own.size() > 1) match_pairs(meeting, own, own);
-    match_many(meeting, i);
+    match_groups(i, i);
+    if (has_multicast_) match_many(meeting, i);
   }
 }
 
