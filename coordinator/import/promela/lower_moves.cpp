@@ -103,8 +103,8 @@ Lowering::Move Lowering::permitted(Instance& self, Move move) {
 StmtId Lowering::after(Instance& self, StepId id) {
   const Step& step = self.automaton->steps[id];
   const Point& target = self.automaton->points[step.target];
-  if (is_claim(self) && target.is_end) {
-    build_.at(target.position);
+  if (is_claim(self) && (target.is_end || step.dies)) {
+    build_.at(program_[self.slot.process].end);
     return build_.fault(build_.site(SiteKind::claim, "the claim reaches its end"));
   }
   std::vector<StmtId> steps{leaving(self, step, false)};

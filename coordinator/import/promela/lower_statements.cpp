@@ -28,7 +28,7 @@ Lowering::Move Lowering::move(Instance& self, StepId step) {
 }
 
 Lowering::Move Lowering::new_move(Instance& self, StepId step) {
-  if (self.automaton->steps[step].dies) return is_claim(self) ? never() : death(self, step);
+  if (self.automaton->steps[step].dies) return is_claim(self) ? always(after(self, step)) : death(self, step);
   const Statement* statement = statement_at(self, step);
   if (statement == nullptr) return always(after(self, step));
   if (statement->kind == Kind::send || statement->kind == Kind::receive) return communication(self, step);

@@ -212,6 +212,7 @@ TEST(PromelaProperties, HaveSpinsVerdicts) {
       {counts + "ltl f { X (x == 1) }", "ltl:f", 0},
       {counts + "ltl f { false -> false -> false }", "ltl:f", 1},
       {counts + "never { x == 0; x == 1 }", "never", 1},
+      {counts + "never { }", "never", 1},
       {counts + "never { x == 1; assert(false) }", "never", 0},
       {counts + "never { do :: atomic { x == 3 -> assert(x != 3) } :: true od }", "never", 1},
       {counts + "never { do :: x < 3 :: x == 3 -> break od; accept: do :: x == 3 od }", "never", 1},
