@@ -24,7 +24,12 @@ class ChartMaker {
       if (scene.step > step_ + 1) add(Kind::gap, 0, counted(scene.step - step_ - 1, "step") + " left out");
       step_ = scene.step;
       if (step_ == story.cycle_start) add(Kind::cycle, 0, "repeats for ever");
-      for (const Action& action : scene.actions) add_action(action);
+      for (std::size_t i = 0; i < scene.actions.size(); ++i) {
+        if (scene.left_out > 0 && i == scene.actions.size() / 2) {
+          add(Kind::gap, 0, counted(scene.left_out, "transition") + " left out");
+        }
+        add_action(scene.actions[i]);
+      }
       // The receiver of a rendezvous may be logged before its sender.
       for (const auto& [signal, lifeline] : std::exchange(early_, {})) {
         if (!deliver(*signal, lifeline)) add(Kind::note, lifeline, signal_text(model_, *signal, true));

@@ -56,6 +56,12 @@ std::array<std::string, 3> columns_of(const Model& model, const Action& action, 
           label_text(model, action)};
 }
 
+std::string gap_text(std::size_t count, std::string_view noun) {
+  return count == 0
+             ? ""
+             : fmt::format("  ... {} left out; 'trawl replay --all' shows them\n", counted(count, noun));
+}
+
 std::string whereabouts_text(const Model& model, const Story& story) {
   std::size_t width = 0;
   for (const auto& [id, at] : story.machines)
@@ -81,7 +87,7 @@ std::string ending_text(const Model& model, const Story& story) {
     std::vector<std::string> names = story.drifting;
     if (names.size() > bindings_shown) names.resize(bindings_shown + 1), names.back() = "...";
     const std::string drift =
-        names.empty() ? "" : ", with other values of " + one_line(joined(names, ", "), 1000);
+        names.empty() ? "" : "; values that may differ each round: " + one_line(joined(names, ", "), 1000);
     return fmt::format("  ----- back to step {}, for ever{} -----\n", *story.cycle_start, drift);
   }
   if (story.site == none<SiteId>) return "";
@@ -148,13 +154,11 @@ std::string scenes_text(const Model& model, const Story& story) {
   std::string text;
   std::size_t expected = story.scenes.empty() ? 0 : story.scenes[0].step;
   for (const Scene& scene : story.scenes) {
-    if (scene.step > expected) {
-      text += fmt::format("  ... {} left out; 'trawl replay --all' shows them\n",
-                          counted(scene.step - expected, "step"));
-    }
+    text += gap_text(scene.step - expected, "step");
     expected = scene.step + 1;
     if (scene.step == story.cycle_start) text += "  ----- the cycle starts here -----\n";
     for (const Action& action : scene.actions) {
+      if (&action == &scene.actions[scene.actions.size() / 2]) text += gap_text(scene.left_out, "transition");
       text +=
           fmt::format("{:>{}}  ", &action == scene.actions.data() ? std::to_string(scene.step) : "", digits);
       const auto columns = columns_of(model, action, scene.step);

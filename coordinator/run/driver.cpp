@@ -91,6 +91,7 @@ class Driver {
     const SearchFolder folder = run_.folder().search(number);
     bool afresh = !folder.has_job();
     if (afresh && number > 0 && must_stop()) return {.property = property, .reasons = {"not begun"}};
+    session_.watcher->begin(title(property));
     for (std::vector<std::uint32_t> room = run_.room(number, part_.empty());; afresh = true) {
       make_room(room);
       const Plan plan = plan_for(property);
@@ -105,7 +106,7 @@ class Driver {
         start.from = folder.latest();
         if (start.from) stored_before_ += start.from->results.states;
       }
-      const Checkpoint last = search(start, property);
+      const Checkpoint last = search(start);
       const std::vector<std::uint32_t> keys = outgrown_keys(start.job.model, last.results);
       if (keys.empty()) return judge({run_, number, property, import_, plan, start, last}, session_);
       room.insert(room.end(), keys.begin(), keys.end());
@@ -113,12 +114,11 @@ class Driver {
     }
   }
 
-  Checkpoint search(Start& start, const std::string& property) {
+  Checkpoint search(Start& start) {
     if (start.from && !start.from->resumable()) return *start.from;
     constexpr double a_moment = 1e-3;  // Zero would mean no limit.
     start.budget = session_.resources.budget;
     if (start.budget.seconds > 0) start.budget.seconds = std::max(seconds_left(), a_moment);
-    session_.watcher->begin(title(property));
     return run_search(start, session_.resources.placement, *session_.watcher);
   }
 

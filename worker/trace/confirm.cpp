@@ -1,13 +1,16 @@
 #include "worker/trace/confirm.hpp"
 
 #include "common/node/layout.hpp"
+#include "worker/search/stepper.hpp"
 #include "worker/trace/follow.hpp"
 
 namespace trawl {
 namespace {
 
 std::optional<Trace> replayed(const Model& model, const Trace& guide, bool symbolic) {
-  Followed followed = follow(model, guide, {.solves_inputs = symbolic});
+  // A merged step that never ends has no outcome to tell which steps came before its loop.
+  const std::uint32_t extra_steps = guide.target.sites == std::vector{endless_step} ? 1000 : 0;
+  Followed followed = follow(model, guide, {.solves_inputs = symbolic, .extra_steps = extra_steps});
   if (symbolic && followed.arrived) followed = follow(model, followed.trace);
   return followed.arrived ? std::optional(std::move(followed.trace)) : std::nullopt;
 }

@@ -24,8 +24,10 @@ class Follower {
     for (frames_.emplace_back(); budget_-- > 0;) {
       const Frame& top = frames_.back();
       const bool at_end = top.place.move == guide_.moves.size();
-      if (at_end ? shows_target() : top.next < top.count && advance()) return {true, std::move(trace_)};
-      if (frames_.back().next < frames_.back().count && !at_end) continue;
+      if (at_end && top.next == 0 && shows_target()) return {true, std::move(trace_)};
+      const bool goes_on = !at_end || top.place.offset < following_.extra_steps;
+      if (goes_on && top.next < top.count && advance()) return {true, std::move(trace_)};
+      if (goes_on && frames_.back().next < frames_.back().count) continue;
       note_dead_end();
       if (frames_.size() == 1) break;
       retreat();
@@ -37,7 +39,7 @@ class Follower {
  private:
   struct Place {
     std::uint32_t move = 0;
-    std::uint32_t offset = 0;  ///< Transitions of that move already fired.
+    std::uint32_t offset = 0;  ///< Transitions of that move already fired; past the guide's end, steps.
   };
   struct Frame {
     Place place;
@@ -56,8 +58,16 @@ class Follower {
     Place place;
   };
 
+  [[nodiscard]] MachineId mover(const std::vector<TransitionId>& fired) const {
+    return fired.empty() ? none<MachineId> : executor_.model().transitions[fired[0]].machine;
+  }
+
   /// Where `fired` leads from `place`, if it is what the guide fires next.
   [[nodiscard]] std::optional<Place> after(Place place, const std::vector<TransitionId>& fired) const {
+    if (place.move == guide_.moves.size()) {
+      const bool same_machine = place.offset == 0 || mover(fired) == mover(trace_.moves.back().fired);
+      return same_machine ? std::optional(Place{place.move, place.offset + 1}) : std::nullopt;
+    }
     const std::vector<TransitionId>& wanted = guide_.moves[place.move].fired;
     if (fired.empty() != wanted.empty() || place.offset + fired.size() > wanted.size()) return std::nullopt;
     for (const TransitionId id : fired) {
@@ -68,7 +78,8 @@ class Follower {
   }
 
   std::vector<Candidate> candidates(Place from) {
-    const Move& wanted = guide_.moves[from.move];
+    const Move unguided;
+    const Move& wanted = from.move < guide_.moves.size() ? guide_.moves[from.move] : unguided;
     std::vector<Candidate> found;
     std::map<std::vector<TransitionId>, std::uint32_t> choices;
     for (Outcome& outcome : executor_.run(trace_.moves.size(), context_).list) {

@@ -10,6 +10,8 @@ struct Following {
   bool solves_inputs = false;
   /// If not empty, the transition that stands in the guide for each of the model's.
   std::vector<TransitionId> aliases;
+  /// How many steps one machine may take after the guide's end to reach the target.
+  std::uint32_t extra_steps = 0;
 };
 
 struct Followed {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/node/layout.hpp"
+
 namespace trawl {
 namespace {
 
@@ -17,7 +19,7 @@ class RecurrentSet {
 
   bool exists() {
     constexpr int max_widenings = 8;
-    if (!widen(end_)) return true;
+    widen(end_);
     for (int round = 0; round < max_widenings; ++round) {
       if (!generalise() || !run_loop()) return false;
       if (!widen(context_)) return is_closed();
@@ -81,15 +83,29 @@ class RecurrentSet {
       if (passed++ != move.choice) continue;
       valuation_ = std::move(extended);
       context_ = std::move(outcome.context);
+      forget_deep_values();
       return !outcome.faulted;
     }
     return false;
   }
 
+  /// A counter that wraps grows a term at every step of a long loop. Any value at all may stand for it.
+  void forget_deep_values() {
+    constexpr std::uint32_t max_depth = 32;
+    for (std::uint32_t cell = 0; cell < context_.cells.size(); ++cell) {
+      Value& value = context_.cells[cell];
+      if (!value.is_term() || value.term().depth <= max_depth) continue;
+      valuation_[context_.symbols] = executor_.evaluator().under(valuation_, value);
+      value = Value::symbol(context_.symbols++, variable_of(cell).sort);
+      forgot_ = true;
+    }
+  }
+
   bool is_closed() {
     const std::span guards = std::span(context_.path).subspan(ranges_.size());
     const Value enabled = terms_.both(terms_.conjunction(guards), accepted_);
-    if (enabled.is_true()) return true;
+    // The stand-ins are not inputs, so no guard may count on their values.
+    if (enabled.is_true() || forgot_) return enabled.is_true();
     Value guarded = Value::boolean(true);
     for (const Value guard : guards) {
       if (symbols_end(guard) <= varying_.size()) guarded = terms_.both(guarded, guard);
@@ -132,13 +148,22 @@ class RecurrentSet {
   Context context_;
   Valuation valuation_;
   Value accepted_;
+  bool forgot_ = false;
 };
 
 }  // namespace
 
 bool repeats_for_ever(Executor& executor, const Context& start, const Context& end,
                       std::span<const Move> loop) {
-  return !loop.empty() && RecurrentSet(executor, start, end, loop).exists();
+  if (loop.empty() || start.cells == end.cells) return !loop.empty();
+  if (node_format(executor.model()).symbolic()) return RecurrentSet(executor, start, end, loop).exists();
+
+  // The evaluator takes no unknowns in a concrete model. One unbounded cell, after all others, lifts that.
+  Model opened = executor.model();
+  opened.variables.add({.name = "unbounded", .role = Role::scratch});
+  Executor symbolic(opened);
+  const auto extended = [](Context context) { return context.cells.emplace_back(), context; };
+  return RecurrentSet(symbolic, extended(start), extended(end), loop).exists();
 }
 
 Value accepting(Executor& executor, const Context& context) {

@@ -118,6 +118,14 @@ class SceneWriter {
   std::map<std::uint32_t, std::size_t> changed_;  // Each cell's place among the last action's changes.
 };
 
+Scene abridged(Scene scene, std::size_t margin) {
+  if (scene.actions.size() / 2 <= margin) return scene;
+  const auto kept = static_cast<std::ptrdiff_t>(margin / 2);
+  scene.left_out = scene.actions.size() - 2 * kept;
+  scene.actions.erase(scene.actions.begin() + kept, scene.actions.end() - kept);
+  return scene;
+}
+
 }  // namespace
 
 Scene describe(Executor& executor, std::size_t step, const Context& before, const Outcome& outcome) {
@@ -186,7 +194,7 @@ Story tell(const Model& model, const Trace& trace, std::size_t margin) {
         const bool begins_cycle =
             story.cycle_start && step >= trace.cycle_start && step - trace.cycle_start < margin;
         if (whole || begins_cycle || step <= margin || story.steps - step < margin) {
-          story.scenes.push_back(describe(executor, step, before, outcome));
+          story.scenes.push_back(abridged(describe(executor, step, before, outcome), margin));
         }
       });
   for_each_shown_cell(executor, [&](VarId id, std::uint32_t index, std::uint32_t cell) {

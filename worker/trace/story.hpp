@@ -41,6 +41,8 @@ struct Scene {
   /// 0 for initialisation.
   std::size_t step = 0;
   std::vector<Action> actions;
+  /// How many actions are missing from the middle of `actions`.
+  std::size_t left_out = 0;
 };
 
 struct Whereabouts {
@@ -67,7 +69,8 @@ struct Story {
 /// Adds a clock that is never reset, which changes no move of a trace. `none` if no time passes in the model.
 VarId add_stopwatch(Model& model);
 
-/// Executes an exact trace. Only steps within `margin` of its ends or of its cycle's start get a scene.
+/// Executes an exact trace. Only steps within `margin` of its ends or of its cycle's start get a scene,
+/// and a long scene keeps only that many actions.
 Story tell(const Model& model, const Trace& trace, std::size_t margin = SIZE_MAX);
 
 Scene describe(Executor& executor, std::size_t step, const Context& before, const Outcome& outcome);
