@@ -185,7 +185,9 @@ class Generator {
       case 1: return context.opens || context.depth == 0 ? assignment() : "skip";
       case 2: return "printf(\"%d\\n\", x)";
       case 3: return dice_.pick({"swap(a, b)", "swap(x, a)", "select(x : 0 .. 2);"});
-      case 4: return has_priorities_ ? text({"set_priority(", dice_.number(2), ", a + 1)"}) : assignment();
+      case 4:
+        return has_priorities_ ? text({"set_priority(", dice_.pick({"0", "_pid"}), ", a + 1)"})
+                               : assignment();
       case 5:
         if (has_parameter_ && dice_.one_in(2))
           return parameter_is_rendezvous_ ? "c = r[x % 2]" : "c = q[x % 2]";
