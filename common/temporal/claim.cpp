@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/model/walk.hpp"
 #include "common/temporal/automaton.hpp"
 
@@ -90,15 +92,23 @@ ClaimTraits invariant_claim(Builder& builder, Property& property) {
   return {};
 }
 
-bool may_accept(Builder& builder, Property& property, StmtId marked) {
+bool may_accept(Builder& builder, Property& property) {
   if (property.condition == none<ExprId>) property.condition = builder.boolean(false);
-  for (const StmtId id : reachable_statements(builder.model(), {marked})) {
-    if (builder.model().stmts[id].kind == StmtKind::pass_accepting) return true;
-  }
-  return builder.constant_value(property.condition) != 0;
+  return builder.constant_value(property.condition) != 0 ||
+         !accepting_marks(builder.model(), property).empty();
 }
 
 }  // namespace
+
+std::vector<StmtId> accepting_marks(const Model& model, const Property& property) {
+  if (property.kind != Property::Kind::claim && property.kind != Property::Kind::acceptance) return {};
+  std::vector<StmtId> roots{model.step};
+  for (const Location& location : model.machines[property.claim].locations) roots.push_back(location.moves);
+  std::vector<StmtId> marks = reachable_statements(model, roots);
+  std::erase_if(marks, [&](StmtId id) { return model.stmts[id].kind != StmtKind::pass_accepting; });
+  std::ranges::sort(marks);
+  return marks;
+}
 
 ClaimTraits make_claim(Builder& builder, Property& property) {
   builder.at(property.position);
@@ -106,12 +116,12 @@ ClaimTraits make_claim(Builder& builder, Property& property) {
     case Property::Kind::formula: return formula_claim(builder, property);
     case Property::Kind::progress: return progress_claim(builder, property);
     case Property::Kind::invariant: return invariant_claim(builder, property);
-    case Property::Kind::claim: return {may_accept(builder, property, builder.run(property.claim)), true};
+    case Property::Kind::claim: return {may_accept(builder, property), true};
     case Property::Kind::acceptance: break;
   }
   property.claim = add_observer(builder, property, 1);
   property.condition = builder.model().accepting;
-  return {may_accept(builder, property, builder.model().step), false};
+  return {may_accept(builder, property), false};
 }
 
 }  // namespace trawl

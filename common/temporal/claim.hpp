@@ -12,6 +12,9 @@ struct ClaimTraits {
   bool counts_steps = false;
 };
 
+/// The `pass_accepting` statements that count for `property`, ascending. Formulas ignore those of the system.
+std::vector<StmtId> accepting_marks(const Model& model, const Property& property);
+
 /// Gives `property` an observer as its `claim`, and as its `condition` the one under which that accepts.
 /// Throws InputError if its formula is too large.
 ClaimTraits make_claim(Builder& builder, Property& property);

@@ -36,13 +36,10 @@ void remove_stops(Builder& builder) {
           }});
 }
 
-/// Makes the `pass_accepting` under `root` set a new flag of the state, which is `none` if there are none.
-VarId note_passing(Builder& builder, StmtId root) {
-  Model& model = builder.model();
-  std::vector<StmtId> marks = reachable_statements(model, {root});
-  std::erase_if(marks, [&](StmtId id) { return model.stmts[id].kind != StmtKind::pass_accepting; });
+/// Makes `marks` set a new flag of the state, which is `none` if there are none.
+VarId note_passing(Builder& builder, const std::vector<StmtId>& marks) {
   if (marks.empty()) return none<VarId>;
-  std::ranges::sort(marks);
+  Model& model = builder.model();
   const VarId passed = add_flag(model, "passed accepting", Role::internal);
   const StmtId note = builder.assign(passed, builder.boolean(true));
   rewrite(builder, {.statement = [&](StmtId id, const Stmt&) {
@@ -164,8 +161,7 @@ void multiply(Builder& builder, Property& property, const ClaimTraits& traits, b
   Model& model = builder.model();
 
   remove_stops(builder);
-  const VarId passed = note_passing(
-      builder, property.kind == Property::Kind::acceptance ? model.step : builder.run(property.claim));
+  const VarId passed = note_passing(builder, accepting_marks(model, property));
   std::optional<Fairness> fairness;
   if (fair && traits.needs_cycles) fairness.emplace(builder, concrete);
 

@@ -81,11 +81,15 @@ TEST(Product, DecidesPromela) {
           {spinner + "active proctype q() { n = 1 } never { accept: do :: n == 0 od }", "never", "cycle",
            "holds"},
           // Labels.
+          {"bit t; active proctype p() { do :: atomic { t = 1; accept: t = 0 } od } never { do :: t == 0 od "
+           "}",
+           "never", "cycle", "cycle"},
           {"active proctype p() { accept: false }", "accept", "cycle", "cycle"},
           {spinner + "active proctype q() { accept: n = 1; n = 2 }", "accept", "cycle", "holds"},
           {"bit t; active proctype p() { do :: atomic { t = 1; accept: t = 0 } od }", "accept", "cycle",
            "cycle"},
-          {"active proctype p() { skip; false; progress: skip }", "progress", "holds", "holds"},
+          {"chan c = [1] of { bit }; active proctype p() { skip; c?_; progress: skip }", "progress", "holds",
+           "holds"},
           {spinner + "active proctype q() { do :: n = 1; progress: n = 0 od }", "progress", "cycle", "holds"},
       });
 }
