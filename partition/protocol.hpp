@@ -84,6 +84,7 @@ struct Parcel {
     token,       ///< A vertex, and how far round the cycle it is.
     lasso,       ///< To lane 0: a place in the cycle, an id and a node.
     // Not counted, since they give nobody work.
+    trail,  ///< A question from the coordinator to an Archivist, or the answer.
     receipt,
     steal,
   };

@@ -64,6 +64,8 @@ class SpillingSet final : public VisitedSet {
     recent_->locate(records, or_cover, indices);
   }
   void append_node(std::uint32_t index, WordBuffer& out) const override { recent_->append_node(index, out); }
+  // A suspect may turn out to be known, and so never be expanded.
+  bool superseded(const Word* node) override { return !older_ && recent_->superseded(node); }
   void expect(std::uint64_t count) override {
     if (recent_->memory_bytes(count) <= max_bytes_) recent_->expect(count);
   }

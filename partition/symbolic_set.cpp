@@ -26,6 +26,24 @@ class SymbolicSet final : public VisitedSet {
     }
   }
 
+  bool superseded(const Word* node) override {
+    const auto key = format_.node.key(node);
+    const auto group = same_key_.find(hash_words(key));
+    if (group == same_key_.end()) return false;
+    const std::uint32_t own = index_in(slot(format_.node.words(node), hash_words(format_.node.words(node))));
+    // In an endless graph, handing on without limit could put a node's children off for ever.
+    constexpr std::uint8_t max_handovers = 16;
+    if (own == absent || handovers_[own] == max_handovers) return false;
+    for (auto later = group->second.rbegin(); later != group->second.rend() && *later > own; ++later) {
+      if (!std::ranges::equal(key, format_.node.key(stored(*later))) || !covers_(stored(*later), node))
+        continue;
+      handovers_[*later] = std::max<std::uint8_t>(handovers_[*later], handovers_[own] + 1);
+      std::erase(group->second, own);
+      return true;
+    }
+    return false;
+  }
+
   void append_node(std::uint32_t index, WordBuffer& out) const override {
     out.append(format_.node.words(stored(index)));
   }
@@ -91,6 +109,7 @@ class SymbolicSet final : public VisitedSet {
   void keep(std::span<const Word> node) {
     if (size() >= INT32_MAX)
       throw Failure("more than 2 billion contexts on one thread; resume with more threads");
+    handovers_.push_back(0);
     if (covers_) same_key_[hash_words(format_.node.key(node.data()))].push_back(size());
     const std::size_t bytes = (used_ + node.size()) * sizeof(Word);
     if (bytes > arena_.size()) arena_.grow(2 * bytes);
@@ -108,6 +127,8 @@ class SymbolicSet final : public VisitedSet {
   std::size_t used_ = 0;
   std::vector<std::size_t> offsets_;
   std::vector<std::uint32_t> depths_;
+  /// The longest chain of nodes that have left their expansion to this one.
+  std::vector<std::uint8_t> handovers_;
   std::vector<Word> table_ = std::vector<Word>(256);
   std::unordered_map<Word, std::vector<std::uint32_t>> same_key_;
 };

@@ -40,6 +40,8 @@ class VisitedSet {
   virtual void append_node(std::uint32_t index, WordBuffer& out) const = 0;
   /// The lowest depth at which the node was met; only if records have depths.
   virtual std::uint32_t& depth(std::uint32_t index) = 0;
+  /// Whether a node that was admitted later covers this one, so that it need not be expanded.
+  virtual bool superseded(const Word* /*node*/) { return false; }
   /// A hint that `count` nodes are coming.
   virtual void expect(std::uint64_t /*count*/) {}
 

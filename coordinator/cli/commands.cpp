@@ -8,6 +8,8 @@ NamedCommand resume_command();
 NamedCommand replay_command();
 NamedCommand simulate_command();
 NamedCommand info_command();
+NamedCommand runs_command();
+NamedCommand clean_command();
 NamedCommand env_command();
 NamedCommand diff_command();
 
@@ -20,6 +22,8 @@ std::vector<NamedCommand> all_commands() {
            replay_command,
            simulate_command,
            info_command,
+           runs_command,
+           clean_command,
            env_command,
            diff_command,
        }) {

@@ -4,6 +4,7 @@
 #include "coordinator/export/model_summary.hpp"
 #include "coordinator/export/reports.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/export/worker_figures.hpp"
 
 namespace trawl {
 namespace {
@@ -35,18 +36,6 @@ Json coverage_json(const Coverage& coverage) {
   return json;
 }
 
-Json workers_json(const Checkpoint& checkpoint) {
-  Json workers = Json::array();
-  for (const WorkerFigures& worker : checkpoint.workers) {
-    workers.push_back({{"expanded", worker.expanded},
-                       {"stolen", worker.stolen},
-                       {"bytes_sent", worker.bytes_sent},
-                       {"memory_bytes", worker.memory_bytes},
-                       {"solver_seconds", static_cast<double>(worker.solver_microseconds) / 1e6}});
-  }
-  return workers;
-}
-
 Json search_json(const SearchReport& search, const Request& request) {
   const Results& results = search.last.results;
   Json json{{"states", results.states},
@@ -54,7 +43,7 @@ Json search_json(const SearchReport& search, const Request& request) {
             {"complete", search.complete},
             {"reason", text_or_null(joined(search.reasons, "; "))},
             {"search_seconds", search.last.seconds},
-            {"workers", workers_json(search.last)},
+            {"workers", workers_json(search.last.workers, last_start_seconds(search.last))},
             {"transport", search.last.transport},
             {"counters", results.counters},
             {"violations", Json::array()},

@@ -4,6 +4,7 @@
 
 #include "coordinator/export/reports.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/export/worker_figures.hpp"
 
 namespace trawl {
 namespace {
@@ -56,14 +57,8 @@ std::string tally_text(const Tally& tally, std::string_view noun, const Coverage
 
 std::string workers_text(const Checkpoint& checkpoint) {
   if (checkpoint.workers.size() < 2) return "";
-  std::string text =
-      row("workers", fmt::format("{}, over {}", checkpoint.workers.size(), checkpoint.transport));
-  for (std::size_t i = 0; i < checkpoint.workers.size(); ++i) {
-    const WorkerFigures& worker = checkpoint.workers[i];
-    text += fmt::format("    {}: expanded {}, stole {}, sent {}, memory {}\n", i, grouped(worker.expanded),
-                        grouped(worker.stolen), size_text(worker.bytes_sent), size_text(worker.memory_bytes));
-  }
-  return text;
+  return row("workers", fmt::format("{}, over {}", checkpoint.workers.size(), checkpoint.transport)) +
+         worker_lines(checkpoint.workers, last_start_seconds(checkpoint));
 }
 
 std::string alternatives_text(const AlternativesReport& alternatives) {

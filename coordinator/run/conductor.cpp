@@ -68,11 +68,12 @@ double Conductor::work(double now) {
   now_ = now;
   while (const auto message = transport_.receive(transport_.topology().coordinator())) {
     deliver(message->words());
-    if (open_ == 0) conclude_wave();
+    if (open_ == 0 && !trails_) conclude_wave();
+    if (trails_ && trails_->done()) commit();
     if (result_) return now;
   }
-  if (open_ == 0 && now >= wave_due_) send_wave();
-  return open_ == 0 ? wave_due_ : now + longest_wave_gap;
+  if (open_ == 0 && !trails_ && now >= wave_due_) send_wave();
+  return open_ == 0 && !trails_ ? wave_due_ : now + longest_wave_gap;
 }
 
 void Conductor::on_status(Address from, Status&& status) {
@@ -114,7 +115,7 @@ void Conductor::conclude_wave() {
       std::max(start_.budget.checkpoint_seconds, total(&Status::unsettled) > 0 ? 10 * checkpoint_cost_ : 0);
   const std::optional<Ending> ending = reason_to_end();
   if (orders_.save) {
-    commit();
+    gather();
   } else if (orders_.paused) {
     orders_.save = quiet;
   } else if (ending && orders_.phase == Phase::load) {
@@ -191,8 +192,14 @@ void Conductor::after_search() {
   if (std::ranges::any_of(answers_, &Status::limited) || !options_.jump.milestones.empty())
     return pause(Ending::limit);
   // A finite tree has no cycle.
-  if (needs_graph(start_.job) && has_owners(start_.job)) return begin(Phase::link);
-  pause(Ending::exhausted);
+  if (!needs_graph(start_.job) || !has_owners(start_.job)) return pause(Ending::exhausted);
+  // The analysis starts afresh on every resume, and may not fit in memory: keep a search that took a while.
+  constexpr double worth_keeping = 2;
+  if (now_ - committed_ >= std::min(worth_keeping, start_.budget.checkpoint_seconds) &&
+      !std::exchange(graph_kept_, true)) {
+    return pause(Ending::running);
+  }
+  begin(Phase::link);
 }
 
 // Obligations come first, since the search for cycles drops vertices.
@@ -217,7 +224,7 @@ std::vector<WorkerFigures> Conductor::worker_figures() const {
   return workers;
 }
 
-void Conductor::commit() {
+void Conductor::gather() {
   // Parcels that were under way during the pause may have brought a reason to end.
   if (const auto reason = reason_to_end(); reason && *reason != Ending::interrupted) ending_ = *reason;
   Checkpoint checkpoint{.number = base_.number + ++checkpoints_,
@@ -234,9 +241,18 @@ void Conductor::commit() {
         {database_name(start_, transport_.topology().worker_of(lane)), lane, snapshot.stored});
     checkpoint.frontier.insert(checkpoint.frontier.end(), snapshot.frontier.begin(), snapshot.frontier.end());
   }
+  if (start_.from)
+    checkpoint.results.counters["earlier_starts.microseconds"] =
+        static_cast<std::uint64_t>(base_.seconds * 1e6);
   qualify(start_.job, checkpoint.results);
-  commit_(checkpoint);
-  if (ending_ != Ending::running) return finish(std::move(checkpoint));
+  gathered_ = std::move(checkpoint);
+  trails_.emplace(start_, transport_, gathered_);
+}
+
+void Conductor::commit() {
+  trails_.reset();
+  commit_(gathered_);
+  if (ending_ != Ending::running) return finish(std::move(gathered_));
   orders_.paused = orders_.save = false;
   quiescence_.forget();
   checkpoint_cost_ = now_ - orders_given_;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/search/job.hpp"
+#include "coordinator/run/trails.hpp"
 #include "partition/protocol.hpp"
 #include "partition/quiescence.hpp"
 
@@ -35,6 +36,7 @@ class Conductor final : private Recipient {
 
  private:
   void on_status(Address from, Status&& status) override;
+  void on_parcel(Address /*from*/, const Parcel& parcel) override { trails_->take(parcel.words); }
   void send_wave();
   void conclude_wave();
   [[nodiscard]] std::optional<Ending> reason_to_end() const;
@@ -44,6 +46,7 @@ class Conductor final : private Recipient {
   void analyse_from(std::uint32_t obligation);
   void begin(Phase phase, std::uint32_t argument = 0);
   void pause(Ending ending);
+  void gather();
   void commit();
   void finish(Checkpoint checkpoint);
   [[nodiscard]] std::uint64_t total(std::uint64_t Status::*field) const;
@@ -64,6 +67,10 @@ class Conductor final : private Recipient {
   std::uint64_t checkpoints_ = 0;
   Ending ending_ = Ending::running;
   bool interrupted_ = false;
+  bool graph_kept_ = false;
+  Checkpoint gathered_;
+  /// Present between gathering a checkpoint and committing it.
+  std::optional<Trails> trails_;
   std::optional<Checkpoint> result_;
 
   double now_ = 0;

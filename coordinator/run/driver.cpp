@@ -6,6 +6,8 @@
 
 #include "common/errors.hpp"
 #include "common/node/layout.hpp"
+#include "coordinator/export/reports.hpp"
+#include "coordinator/run/inventory.hpp"
 #include "coordinator/run/judge.hpp"
 #include "worker/solver/coarse_zones.hpp"
 
@@ -57,9 +59,14 @@ class Driver {
       if (parts.empty()) report.searches.push_back(decide(report.searches.size(), property));
       for (const Agenda::Part& part : parts) decide_part(part, property, report.searches);
     }
-    if (!report.resumable()) run_.finish();
+    if (!report.resumable()) run_.finish(request_.checks() ? name_of(report.verdict()) : "");
     if (resumed) report.resumed_from = stored_before_;
     report.seconds = stopwatch_.seconds();
+    // Measuring a store of many runs would be felt in a run that is over at once.
+    if (report.seconds > 1 || RunFolder::list(report.store).size() <= 20) {
+      const std::string notice = size_notice(report.store, store_bytes(report.store));
+      if (!notice.empty()) session_.watcher->tell(notice);
+    }
     return report;
   }
 

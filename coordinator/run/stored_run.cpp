@@ -15,6 +15,7 @@ constexpr const char* record_file = "request.json";
 constexpr const char* finished_file = "finished";
 /// Holds the name of the run that has the nodes now.
 constexpr const char* repeated_file = "repeated";
+constexpr const char* verdict_file = "verdict";
 
 std::string room_file(std::uint32_t search) { return fmt::format("room-{}", search); }
 
@@ -44,12 +45,22 @@ StoredRun StoredRun::open(const std::string& store, const std::string& name) {
     throw InputError(fmt::format("error: run {} is finished, and its nodes went when run {} repeated it",
                                  folder.name(), *newer));
   }
+  RunRecord record = record_of(folder);
+  return {std::move(folder), std::move(record)};
+}
+
+RunRecord StoredRun::record_of(const RunFolder& folder) {
   const auto text = folder.read(record_file);
   if (!text)
     throw InputError(fmt::format("error: run {} ended before it began; start it anew", folder.name()));
-  RunRecord record = parse_record(*text, folder.path() / record_file);
-  return {std::move(folder), std::move(record)};
+  return parse_record(*text, folder.path() / record_file);
 }
+
+bool StoredRun::is_finished(const RunFolder& folder) { return folder.read(finished_file).has_value(); }
+
+bool StoredRun::was_repeated(const RunFolder& folder) { return folder.read(repeated_file).has_value(); }
+
+std::string StoredRun::verdict_of(const RunFolder& folder) { return folder.read(verdict_file).value_or(""); }
 
 std::vector<std::uint32_t> StoredRun::room(std::uint32_t search, bool same_model) const {
   for (std::uint32_t after = search + 1; after > (same_model ? 0 : search); --after) {
@@ -67,8 +78,9 @@ void StoredRun::set_room(std::uint32_t search, const std::vector<std::uint32_t>&
   folder_.write(room_file(search), text);
 }
 
-void StoredRun::finish() const {
-  if (folder_.read(finished_file)) return;
+void StoredRun::finish(std::string_view verdict) const {
+  if (is_finished(folder_)) return;
+  if (!verdict.empty()) folder_.write(verdict_file, verdict, Durability::cached);
   const std::string record = record_json(record_);
   const std::string hash = std::to_string(std::hash<std::string>{}(record));
   folder_.write(finished_file, hash, Durability::cached);

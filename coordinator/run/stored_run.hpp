@@ -12,6 +12,13 @@ class StoredRun {
   /// As `RunFolder::open`. Throws InputError if its nodes were dropped.
   static StoredRun open(const std::string& store, const std::string& name);
 
+  // What can be read of a run without taking it.
+  static RunRecord record_of(const RunFolder& folder);
+  static bool is_finished(const RunFolder& folder);
+  static bool was_repeated(const RunFolder& folder);
+  /// Empty unless it is a finished `check`.
+  static std::string verdict_of(const RunFolder& folder);
+
   [[nodiscard]] const RunRecord& record() const { return record_; }
   [[nodiscard]] const RunFolder& folder() const { return folder_; }
 
@@ -21,7 +28,7 @@ class StoredRun {
   void set_room(std::uint32_t search, const std::vector<std::uint32_t>& keys) const;
 
   /// Notes that no search is left to resume, and drops the nodes of an earlier finished run that is the same.
-  void finish() const;
+  void finish(std::string_view verdict) const;
 
  private:
   StoredRun(RunFolder folder, RunRecord record) : folder_(std::move(folder)), record_(std::move(record)) {}

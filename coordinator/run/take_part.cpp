@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/errors.hpp"
 #include "coordinator/run/conductor.hpp"
 #include "coordinator/run/memory_budget.hpp"
 #include "storage/search_folder.hpp"
@@ -9,6 +10,14 @@
 
 namespace trawl {
 namespace {
+
+void publish(const SearchFolder& folder, const Progress& progress) {
+  try {
+    folder.publish(progress);
+  } catch (const Failure&) {
+    // No reason to end the search. If the disk is full, the next block of nodes will say so.
+  }
+}
 
 Checkpoint coordinate(const Start& start, Transport& transport, Watcher& watcher) {
   using Seconds = std::chrono::duration<double>;
@@ -23,7 +32,9 @@ Checkpoint coordinate(const Start& start, Transport& transport, Watcher& watcher
       const double due = conductor.work(now);
       if (conductor.result()) return *conductor.result();
       if (now - shown >= progress_interval) {
-        watcher.show(conductor.progress());
+        const Progress progress = conductor.progress();
+        watcher.show(progress);
+        publish(folder, progress);
         shown = now;
       }
       transport.wait(transport.topology().coordinator(),

@@ -58,6 +58,10 @@ Explorer::Explorer(const Start& start, Stepper& stepper, Exchange& exchange, Nod
       batch_(batch_size(job_.options, format_)),
       step_share_(share(job_.options.max_steps, start.from ? start.from->results.expanded : 0, exchange)),
       node_share_(share(job_.options.max_nodes, start.from ? start.from->results.states : 0, exchange)) {
+  // A later cover is deeper, a filter may refuse it, and the analyses of a graph need every node's children.
+  skips_superseded_ = has_owners(job_) && format_.node.symbolic() && !format_.has_depth() &&
+                      !needs_graph(job_) &&
+                      std::ranges::count(job_.options.filters, "avoid", &FilterSpec::name) == 0;
   const std::size_t frontier_bytes = has_owners(job_) ? max_bytes / 8 : max_bytes;
   if (has_owners(job_)) {
     visited_ = make_spilling_set(format_, spill_, max_bytes - frontier_bytes,
@@ -95,6 +99,8 @@ void Explorer::expand(std::span<const Word> records, Expansion& expansion) {
   for (const Word* record : Records(format_, records)) {
     parents_.push_back({record + format_.header_words, label_of(record)});
   }
+  if (skips_superseded_)
+    std::erase_if(parents_, [&](const Parent& parent) { return visited_->superseded(parent.node); });
   for (const auto& filter : filters_) filter->select(parents_);
   expansion.clear();
   stepper_.expand(parents_, expansion);

@@ -42,8 +42,7 @@ Graph::Graph(const Job& job, RecordFormat format, Stepper& stepper, VisitedSet& 
       vertices_(nodes.size()) {}
 
 std::size_t Graph::memory_bytes() const {
-  return vertices_.size() * sizeof(Vertex) + unsorted_.size() * sizeof(Edge) +
-         (first_source_.size() + sources_.size()) * sizeof(Word);
+  return least_bytes(vertices_.size()) + (unsorted_.size() + sources_.size()) * (sizeof(Edge) + sizeof(Word));
 }
 
 bool Graph::satisfies(PredicateId predicate, std::uint32_t index) {

@@ -40,7 +40,11 @@ class Graph {
   void take(const Parcel& parcel);
 
   [[nodiscard]] std::uint64_t alive() const { return alive_; }
+  /// What it takes at most, with the edges that it has so far.
   [[nodiscard]] std::size_t memory_bytes() const;
+  static std::size_t least_bytes(std::size_t vertices) {
+    return vertices * (sizeof(Vertex) + sizeof(std::size_t));
+  }
 
  private:
   struct Vertex {

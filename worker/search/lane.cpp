@@ -144,8 +144,7 @@ void Lane::begin_phase() {
     loader_.emplace(start, exchange_, explorer_.frontier());
   } else if (orders_.phase != Phase::search) {
     scout_.reset();
-    if (explorer_.visited()->spilled())
-      throw Failure("finding cycles needs all states in memory; resume with more --memory or more workers");
+    require_room_for_graph();
     if (!graph_) {
       graph_.emplace(job_, explorer_.context().format, *stepper_, *explorer_.visited(), explorer_.ids(),
                      exchange_, explorer_.results());
@@ -162,6 +161,7 @@ void Lane::begin_phase() {
 }
 
 void Lane::on_parcel(Address from, const Parcel& parcel) {
+  if (parcel.kind == Parcel::Kind::trail) return follow_trail(from, parcel.words);
   if (parcel.epoch > orders_.epoch) return early_.push_back(encode(from, parcel));
   if (!exchange_.accept(from, parcel)) return;
   switch (parcel.kind) {
@@ -172,7 +172,26 @@ void Lane::on_parcel(Address from, const Parcel& parcel) {
   }
 }
 
+void Lane::follow_trail(Address asker, std::span<const Word> question) {
+  if (!archivist_) archivist_.emplace(workshop_.start, exchange_.self(), exchange_.lanes(), workshop_.store);
+  const WordBuffer reply = archivist_->answer(question);
+  workshop_.transport.send(
+      asker, encode(exchange_.self(), Parcel{.kind = Parcel::Kind::trail, .words = reply.words()}));
+}
+
+void Lane::require_room_for_graph() {
+  const VisitedSet& nodes = *explorer_.visited();
+  const std::size_t needed =
+      nodes.memory_bytes(0) + (graph_ ? graph_->memory_bytes() : Graph::least_bytes(nodes.size()));
+  if (nodes.spilled() || needed > workshop_.bytes_per_lane) {
+    throw Failure(
+        "all states are found and stored, but analysing their graph needs it in memory; resume with more "
+        "--memory or more workers");
+  }
+}
+
 void Lane::answer() {
+  if (graph_ && !orders_.paused) require_room_for_graph();
   Counters counters;
   stepper_->count(counters);
   std::optional<Snapshot> snapshot;

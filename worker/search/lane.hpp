@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "worker/search/archivist.hpp"
 #include "worker/search/explorer.hpp"
 #include "worker/search/loader.hpp"
 #include "worker/search/make_stepper.hpp"
@@ -35,6 +36,8 @@ class Lane final : private Recipient {
   void on_parcel(Address from, const Parcel& parcel) override;
   void begin_phase();
   void answer();
+  void follow_trail(Address asker, std::span<const Word> question);
+  void require_room_for_graph();
   bool advance();
   bool search();
   bool advance_scout();
@@ -48,6 +51,7 @@ class Lane final : private Recipient {
   Explorer explorer_;
   std::optional<Loader> loader_;
   std::optional<Graph> graph_;
+  std::optional<Archivist> archivist_;
 
   std::unique_ptr<Stepper> probe_stepper_;
   std::unique_ptr<Scout> scout_;

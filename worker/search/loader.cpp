@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/node/records.hpp"
+#include "worker/search/archivist.hpp"
 #include "worker/search/plan.hpp"
 
 namespace trawl {
@@ -21,7 +22,8 @@ Loader::Loader(const Start& start, Exchange& exchange, Frontier& frontier)
 bool Loader::work() {
   const auto& segments = checkpoint_.segments;
   for (; segment_ < segments.size(); ++segment_, index_ = 0) {
-    if (segments[segment_].lane % exchange_.lanes() == exchange_.self() && index_ < segments[segment_].nodes)
+    if (reader_of(segments[segment_], exchange_.lanes()) == exchange_.self() &&
+        index_ < segments[segment_].nodes)
       break;
   }
   if (segment_ == segments.size()) return false;

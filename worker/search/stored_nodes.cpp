@@ -46,20 +46,29 @@ std::span<const Word> StoredNodes::model_node(const Word* node) const {
   return model_format_.words(ancestors_only_ ? without_ancestry(node) : node);
 }
 
+void StoredNodes::attach(const std::string& database, NodeReader& reader) {
+  databases_[database] = std::shared_ptr<NodeReader>(&reader, [](NodeReader* /*not_owned*/) {});
+}
+
+std::pair<NodeId, std::span<const Word>> StoredNodes::find(NodeId id) {
+  auto& [block, offsets] = cached(id);
+  if (offsets.empty()) {
+    for (const Word* record : Records(format_, block.records.words())) {
+      offsets.push_back(record - block.records.begin());
+    }
+  }
+  const Word* record =
+      block.records.begin() + offsets.at(index_in_segment(id) - index_in_segment(block.first));
+  return {NodeId{record[0]}, model_node(record + format_.header_words)};
+}
+
 NodePath StoredNodes::path(const Subject& subject, const Witness& witness) {
   NodePath path;
   const auto add = [&](std::span<const Word> node) { path.nodes.emplace_back(node.begin(), node.end()); };
   for (NodeId id = witness.stored; id != no_node;) {
-    auto& [block, offsets] = cached(id);
-    if (offsets.empty()) {
-      for (const Word* record : Records(format_, block.records.words())) {
-        offsets.push_back(record - block.records.begin());
-      }
-    }
-    const Word* record =
-        block.records.begin() + offsets.at(index_in_segment(id) - index_in_segment(block.first));
-    add(model_node(record + format_.header_words));
-    id = NodeId{record[0]};
+    const auto [parent, node] = find(id);
+    add(node);
+    id = parent;
   }
   std::ranges::reverse(path.nodes);
   const std::size_t stem = path.nodes.size();

@@ -29,6 +29,12 @@ class StoredNodes {
   /// The block that holds `id`, without records that came after the checkpoint. Valid until the next call.
   const Block& block(NodeId id);
 
+  /// Reads the database of that name through `reader`, which must outlive this object.
+  void attach(const std::string& database, NodeReader& reader);
+
+  /// The parent of a node, and the node. Valid until the next call.
+  std::pair<NodeId, std::span<const Word>> find(NodeId id);
+
   NodePath path(const Subject& subject, const Witness& witness);
 
   /// Visits each node with its parent (`no_node` at depth 0) until `visit` returns false. Under a depth
@@ -48,7 +54,7 @@ class StoredNodes {
   RecordFormat format_;
   NodeFormat model_format_;
   bool ancestors_only_;
-  std::map<std::string, std::unique_ptr<NodeReader>> databases_;
+  std::map<std::string, std::shared_ptr<NodeReader>> databases_;
   std::map<std::uint32_t, Cached> last_read_;
 };
 

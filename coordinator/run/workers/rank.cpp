@@ -84,22 +84,13 @@ void start_heartbeat() {
 /// Stands in for the launcher's watcher on rank 0.
 class Relay : public Watcher {
  public:
-  explicit Relay(const std::string& folder) : folder_(folder), stop_(folder_.path() / stop_file) {}
+  explicit Relay(const std::string& folder) : stop_(std::filesystem::path(folder) / stop_file) {}
 
-  void show(const Progress& progress) override {
-    try {
-      folder_.publish(progress);
-    } catch (const Failure& failure) {  // No reason to end the search.
-      if (!std::exchange(warned_, true)) tell(failure.what());
-    }
-  }
   void tell(const std::string& message) override { send_report(Kind::note, message); }
   bool wants_stop() override { return access(stop_.c_str(), F_OK) == 0; }
 
  private:
-  SearchFolder folder_;
   std::filesystem::path stop_;
-  bool warned_ = false;
 };
 
 void lead_for_launcher(const std::string& folder, std::uint32_t threads) {

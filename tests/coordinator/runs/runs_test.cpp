@@ -1,0 +1,91 @@
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "tests/support/trawl_command.hpp"
+
+namespace trawl::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+const std::string root = TRAWL_SOURCE_DIR;
+const std::string diners = root + "/configs/bench/diners.pml";
+const std::string protocols = root + "/configs/examples/cluster/";
+
+TEST(Runs, ListsShowsAndCleans) {
+  const ScratchFolder folder;
+  EXPECT_THAT(run_trawl(folder, {"runs"}).out, HasSubstr("no runs"));
+  ASSERT_EQ(run_trawl(folder, {"check", diners, "-DN=3"}).status, 0);
+  ASSERT_EQ(run_trawl(folder, {"explore", diners, "-DN=30", "--time", "0.05s"}).status, 3);
+
+  const auto runs = run_trawl(folder, {"runs", "--json"}).json()["runs"];
+  ASSERT_EQ(runs.size(), 2U);
+  EXPECT_EQ(runs[0]["state"], "finished");
+  EXPECT_EQ(runs[0]["verdict"], "holds");
+  EXPECT_EQ(runs[1]["state"], "stopped");
+  EXPECT_THAT(run_trawl(folder, {"runs", "show", "2"}).out, HasSubstr("interrupted"));
+
+  EXPECT_EQ(run_trawl(folder, {"clean", "1", "no-such-run"}).status, 2);
+  EXPECT_EQ(run_trawl(folder, {"clean", "--dry-run", "--json"}).json()["removed"].size(), 1U);
+  const auto cleaned = run_trawl(folder, {"clean", "--json"}).json();
+  EXPECT_EQ(cleaned["removed"][0], runs[0]["run"]);
+  EXPECT_EQ(cleaned["kept"][0], runs[1]["run"]);
+  EXPECT_EQ(run_trawl(folder, {"clean", "--all", "--json"}).json()["removed"][0], runs[1]["run"]);
+}
+
+TEST(Runs, ALiveRunShowsItsWorkersAndIsNeverCleaned) {
+  const ScratchFolder folder;
+  TrawlProcess search(folder,
+                      {"explore", diners, "-DN=30", "--threads", "1", "--no-native", "--time", "60s"});
+  std::string shown;
+  for (int tries = 0; tries < 600 && shown.find("last checkpoint") == std::string::npos; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    shown = run_trawl(folder, {"runs", "show"}).out;
+  }
+  EXPECT_THAT(shown, HasSubstr("worker 0"));
+  EXPECT_TRUE(run_trawl(folder, {"clean", "--all", "--json"}).json()["removed"].empty());
+  EXPECT_EQ(run_trawl(folder, {"clean", "1"}).status, 2);
+  search.signal(SIGINT);
+  EXPECT_EQ(search.wait().status, 3);
+}
+
+TEST(Runs, ALargeStoreSaysHowToCleanIt) {
+  const ScratchFolder folder;
+  EXPECT_EQ(run_trawl(folder, {"check", diners, "-DN=2"}).err, "");
+  std::filesystem::resize_file(folder.write(".trawl/1-diners/sparse", ""), std::uintmax_t{2} << 30);
+  EXPECT_THAT(run_trawl(folder, {"check", diners, "-DN=3"}).err, HasSubstr("trawl clean"));
+}
+
+TEST(Runs, StoppedAndResumedGivesTheCountOfAnUnbrokenRun) {
+  const ScratchFolder folder;
+  const auto unbroken = run_trawl(folder, {"explore", diners, "-DN=11", "--reduce", "none", "--json"}).json();
+  CommandResult part = run_trawl(
+      folder, {"explore", diners, "-DN=11", "--reduce", "none", "--time", "0.02s", "--no-native", "--json"});
+  ASSERT_EQ(part.status, 3);
+  part = run_trawl(folder, {"resume", "--threads", "3", "--memory", "64M", "--json"});
+  EXPECT_EQ(part.json()["states"], unbroken["states"]);
+  EXPECT_EQ(part.json()["transitions"], unbroken["transitions"]);
+}
+
+TEST(Protocols, TerminationAndCheckpointsAreRightAndTheirShortcutsWrong) {
+  const ScratchFolder folder;
+  EXPECT_EQ(run_trawl(folder, {"check", protocols + "termination.pml", "--fair"}).status, 0);
+  EXPECT_EQ(run_trawl(folder, {"check", protocols + "termination.pml", "-DONE_WAVE", "--property", "safety"})
+                .status,
+            1);
+  EXPECT_EQ(run_trawl(folder, {"check", protocols + "checkpoint.pml"}).status, 0);
+  EXPECT_EQ(run_trawl(folder, {"check", protocols + "checkpoint.pml", "-DNO_DRAIN"}).status, 1);
+}
+
+TEST(Kills, AFewSeededOnesLoseNothing) {
+  const std::string command =
+      "'" + root + "/scripts/kill-test' --kills 9 --seed 1 --trawl '" TRAWL_BINARY "'";
+  EXPECT_EQ(std::system(command.c_str()), 0);
+}
+
+}  // namespace
+}  // namespace trawl::testing
