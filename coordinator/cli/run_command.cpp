@@ -20,6 +20,21 @@ ExitStatus exit_status(const RunReport& report) {
   }
 }
 
+/// The parts of an architecture each have their own coverage.
+std::optional<Coverage> lines_of_all(const RunReport& report) {
+  std::optional<Coverage> all;
+  for (const SearchReport& search : report.searches) {
+    if (!search.coverage) continue;
+    if (!all) all = Coverage{.exact = true};
+    all->exact &= search.coverage->exact || (search.quick && search.verdict != Verdict::violated);
+    for (const auto& [file, lines] : search.coverage->lines) {
+      for (const auto& [line, count] : lines)
+        all->lines[file][line] = std::max(all->lines[file][line], count);
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 void RunCommand::declare_run(Options& options) {
@@ -40,7 +55,7 @@ ExitStatus RunCommand::run() {
   watcher.clear_line();
   fmt::print("{}", json_ ? report_json(report) : report_text(report, coverage_));
   if (json_ && report.resumable()) watcher.tell(resume_hint(report));
-  if (const auto& coverage = report.searches[0].coverage; coverage && !lcov_.empty()) {
+  if (const auto coverage = lines_of_all(report); coverage && !lcov_.empty()) {
     write_output(lcov_, lcov_text(*coverage));
     if (!coverage->exact) watcher.tell("warning: lines that " + lcov_ + " shows as missed may be reachable");
   }

@@ -40,10 +40,8 @@ struct Input {
 
 void note_values(const Input& input, const std::vector<std::string>& values, Suggestion& suggestion) {
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const auto& [type, names] = input.parameters.at(i);
-    // A value set can only name the constants of an enumeration, and a boolean needs none.
-    if (type == Type::boolean || (type == Type::enumeration && std::ranges::count(names, values[i]) == 0))
-      continue;
+    const Type type = input.parameters.at(i).type;
+    if (type == Type::boolean || type == Type::enumeration) continue;  // They take all their values anyway.
     constexpr std::size_t longest_number = 18;
     const bool bare = type == Type::text || (type == Type::integer && values[i].size() <= longest_number);
     const std::string value = bare ? values[i] : '"' + values[i] + '"';

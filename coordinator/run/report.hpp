@@ -77,7 +77,7 @@ struct RunReport {
   double seconds = 0;
 
   [[nodiscard]] Verdict verdict() const {
-    return std::ranges::max_element(searches, {}, &SearchReport::counted_verdict)->verdict;
+    return std::ranges::max_element(searches, {}, &SearchReport::counted_verdict)->counted_verdict();
   }
   [[nodiscard]] bool resumable() const {
     return std::ranges::any_of(searches, [](const SearchReport& search) { return search.last.resumable(); });

@@ -102,10 +102,7 @@ Script script_of(const Driver& driver) {
 std::vector<Literal> Driver::values(const Action& action, std::size_t index) const {
   const Signature& signature = signatures.at(action.method);
   const Parameter& parameter = signature.of(action)[index];
-  const ValueSet* set = values_for(component.values, action, parameter.type);
-  if (set == nullptr && parameter.type == Type::boolean)
-    return {{Sort::boolean, "false"}, {Sort::boolean, "true"}};
-  std::vector<Literal> members = set == nullptr ? std::vector<Literal>{} : members_for(*set, parameter);
+  std::vector<Literal> members = arguments_for(sources, component.values, action, parameter);
   if (members.empty()) {
     sources.fail(signature.position,
                  fmt::format("a driver needs a value set of {} for {}; with an implementation, 'trawl "

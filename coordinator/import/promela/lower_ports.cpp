@@ -35,11 +35,13 @@ Lowering::Move Lowering::port_transfer(Instance& self, StepId step, LeafId port)
   for (std::size_t i = 0; i < fields.size(); ++i) {
     if (fields[i].kind == Scalar::Kind::channel)
       model_.sources.fail(statement.position, "a port cannot carry a channel");
-    const VarId field = model_.variables.add({.name = fmt::format("field {}", i),
-                                              .sort = fields[i].bits == 1 ? Sort::boolean : Sort::integer,
-                                              .range = Range::of_bits(fields[i].bits, fields[i].is_signed),
-                                              .role = Role::scratch});
-    event.enumerations.push_back(fields[i].bits == 1 ? none<EnumId> : enumeration(fields[i]));
+    const bool is_flag = fields[i].bits == 1 || fields[i].kind == Scalar::Kind::boolean;
+    const VarId field = model_.variables.add(
+        {.name = fmt::format("field {}", i),
+         .sort = is_flag ? Sort::boolean : Sort::integer,
+         .range = is_flag ? Range{0, 1} : Range::of_bits(fields[i].bits, fields[i].is_signed),
+         .role = Role::scratch});
+    event.enumerations.push_back(is_flag ? none<EnumId> : enumeration(fields[i]));
     steps.push_back(sends ? build_.assign(field, truncate(value(self, statement.arguments[i]), fields[i]))
                           : build_.fresh(field));
     message.push_back(build_.load(field));

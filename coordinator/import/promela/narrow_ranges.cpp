@@ -35,6 +35,7 @@ void narrow_ranges(Model& model) {
   }
   std::vector<std::pair<VarId, ExprId>> assignments;
   for (const Stmt& stmt : model.stmts) {
+    if (stmt.kind == StmtKind::fresh) model.variables[VarId{stmt.id}].range = declared[VarId{stmt.id}];
     if (stmt.kind == StmtKind::assign) assignments.emplace_back(VarId{stmt.id}, stmt.exprs[0]);
   }
 

@@ -38,6 +38,10 @@ void check(const Sources& sources, Component& component, bool is_root) {
                              "values of its own",
                              component.path));
   }
+  if (component.implementation.empty() && !component.invariants.empty()) {
+    sources.fail(component.invariants[0].position,
+                 fmt::format("'{}' has no implementation for this to speak of", component.path));
+  }
   if (!composite && !component.bindings.empty()) {
     sources.fail(component.bindings[0].position,
                  fmt::format("'{}' has no components to bind", component.path));

@@ -38,6 +38,8 @@ struct Component {
   /// A model in any language, or empty.
   std::string implementation;
   Position implementation_position;
+  /// Conditions on every state of the implementation, in its language.
+  std::vector<Literal> invariants;
   /// Takes the place of the shrunk environment.
   TermPtr assumptions;
   ValueSets values;

@@ -4,14 +4,38 @@
 
 namespace trawl::protocol {
 
-/// The members of `set` that `parameter` can take: a set of `enum` may mix several enumerations.
-std::vector<Literal> members_for(const ValueSet& set, const Parameter& parameter);
+/// The constants that `parameter` of `action` is drawn from: those of its value set, or all of a boolean or
+/// an enumeration. Empty if it has no end of values and no set. Throws InputError if the set has none that
+/// fit.
+std::vector<Literal> arguments_for(const Sources& sources, const ValueSets& sets, const Action& action,
+                                   const Parameter& parameter);
 
-/// What stands in for the unknown that is value number `index` of an input. With no value set, a boolean
-/// takes both its values and anything else stays an unknown.
-StmtId supply_from(Builder& builder, const PortUse& use, std::size_t index, const ValueSets& sets);
+/// The messages of one action that the environment has emitted and the component has not yet taken. Their
+/// values are fixed when they are emitted, so a component cannot pick those that suit it.
+class Mailbox {
+ public:
+  /// `use` is one of the statements that take them, or null if there is none.
+  Mailbox(Builder& builder, const Term& frame, Action action, const PortUse* use);
 
-/// Likewise, for an argument that is written out. Throws InputError if it does not fit.
-StmtId supply(Builder& builder, const PortUse& use, std::size_t index, const Literal& value);
+  /// Adds a message with the `written` arguments, or else with any from `sets`. Fails if there is no room.
+  StmtId put(const std::vector<Literal>& written, const ValueSets& sets, MachineId sender);
+  /// Removes any message, and stores its values where `use` would make unknowns.
+  StmtId take(const PortUse& use);
+  ExprId is_empty();
+
+ private:
+  struct Slot {
+    VarId full;
+    std::vector<VarId> values;
+  };
+  StmtId fill(const Slot& slot, std::size_t index, const std::vector<Literal>& arguments);
+  ExprId constant(const Literal& value, std::size_t index);
+  ExprId in_terms_of(const Slot& slot, ExprId condition);
+
+  Builder* build_;
+  Action action_;
+  const PortUse* use_;
+  std::vector<Slot> slots_;
+};
 
 }  // namespace trawl::protocol

@@ -15,12 +15,9 @@ namespace {
 /// Flags each transition and each arm of a branch for the one step in which it is taken.
 void seek_paths(Builder& build) {
   Model& model = build.model();
-  std::vector<StmtId> clearing;
+  std::vector<VarId> flags;
   const auto flagged = [&](StmtId stmt) {
-    const VarId flag = add_flag(model, "taken");
-    clearing.push_back(build.assign(flag, build.boolean(false)));
-    model.agenda.sought.push_back(
-        model.predicates.add({fmt::format("path {}", clearing.size()), build.load(flag)}));
+    const VarId flag = flags.emplace_back(add_flag(model, "taken"));
     return build.sequence({build.assign(flag, build.boolean(true)), stmt});
   };
   rewrite(build, {.statement = [&](StmtId id, const Stmt& stmt) {
@@ -30,12 +27,18 @@ void seek_paths(Builder& build) {
             const StmtId then = flagged(stmt.children[0]);
             return build.branch(stmt.exprs[0], then, flagged(stmt.children[1]));
           }});
+  std::vector<StmtId> clearing;
+  for (const VarId flag : flags) {
+    clearing.push_back(build.assign(flag, build.boolean(false)));
+    model.agenda.sought.push_back(
+        model.predicates.add({fmt::format("path {}", clearing.size()), build.load(flag)}));
+  }
   clearing.push_back(model.step);
   model.step = build.sequence(clearing);
 }
 
-bool has_unknowns(const Model& model) {
-  return std::ranges::any_of(reachable_statements(model, {model.init, model.step}),
+bool has_unknowns(const Model& model, const std::vector<StmtId>& roots) {
+  return std::ranges::any_of(reachable_statements(model, roots),
                              [&](StmtId id) { return model.stmts[id].kind == StmtKind::fresh; });
 }
 
@@ -66,12 +69,14 @@ class Closer {
   }
 
   void close() {
-    declare_pending();
+    declare_mailboxes();
     connect_ports();
     warn();
-    const bool exact = !has_unknowns(model_);
+    const StmtId calls = environment(false);
+    const StmtId moves = build_.choice({model_.step, environment(true)});
+    const bool exact = !has_unknowns(model_, {model_.init, calls, moves});
     model_.init = build_.sequence({frame_->start(), model_.init});
-    model_.step = step(exact || guide_);
+    model_.step = step(calls, moves, exact || guide_);
     model_.interleaved = false;
     model_.when_stuck = none<StmtId>;
     model_.properties.clear();
@@ -92,37 +97,17 @@ class Closer {
   }
 
  private:
-  struct Pending {
-    VarId count;
-    std::vector<Literal> arguments;
-  };
-
-  // As many messages can be pending as the frame has places for them, which no call that returns can exceed.
-  void declare_pending() {
-    std::map<Action, std::int64_t> places;
-    for (const TermPtr& event : events_of(component_.frame)) places[event->action] += !event->action.emits;
-    for (const auto& [action, most] : places) {
-      if (most == 0) continue;
-      for (const auto& arguments :
-           guide_ ? guide_->written_arguments(action) : std::vector<std::vector<Literal>>(1)) {
-        const VarId count = model_.variables.add(
-            {.name = "pending " + action.event(), .range = {0, most}, .role = Role::internal});
-        pending_[action].push_back({count, arguments});
-      }
+  void declare_mailboxes() {
+    for (const Action& action : component_.frame->alphabet) {
+      if (action.emits) continue;
+      const auto use =
+          std::ranges::find_if(uses_, [&](const PortUse& each) { return each.action == action; });
+      mailboxes_.try_emplace(action, build_, *component_.frame, action, use == uses_.end() ? nullptr : &*use);
     }
   }
 
   StmtId set(VarId flag, bool value) { return build_.assign(flag, build_.boolean(value)); }
   StmtId guided(const Action& action) { return guide_ ? guide_->follow(action) : build_.skip(); }
-
-  /// Fails where the count would leave its range.
-  StmtId change(VarId count, std::int64_t by) {
-    const ExprId bound = build_.constant(by < 0 ? 0 : model_.variables[count].range.high);
-    const ExprId now = build_.load(count);
-    return build_.sequence(
-        {build_.assume(by < 0 ? build_.binary(Op::less, bound, now) : build_.binary(Op::less, now, bound)),
-         build_.assign(count, build_.binary(Op::add, now, build_.constant(by)))});
-  }
 
   void connect_ports() {
     std::map<StmtId, StmtId> images;
@@ -155,40 +140,27 @@ class Closer {
                : refusal;
   }
 
-  // The message is taken where its first value is made. Which kind it was decides all its values.
+  // The whole message is taken where its first value was made.
   void connect_input(const PortUse& use, std::map<StmtId, StmtId>& images) {
-    const std::vector<Pending>& kinds = pending_.at(*use.action);
-    const VarId kind = model_.variables.add(
-        {.name = "arguments", .range = {0, std::ssize(kinds) - 1}, .role = Role::scratch});
-    std::vector<StmtId> takes;
-    std::vector<std::map<std::int64_t, StmtId>> written(use.unknowns.size());
-    for (std::size_t k = 0; k < kinds.size(); ++k) {
-      const auto& [count, arguments] = kinds[k];
-      takes.push_back(build_.sequence(
-          {change(count, -1), k == 0 ? build_.skip() : build_.assign(kind, build_.constant(k))}));
-      if (k > 0 && arguments.size() != written.size()) {
-        model_.sources.fail(arguments[0].position, fmt::format("the port {} takes {} values, not {}",
-                                                               use.port, written.size(), arguments.size()));
-      }
-      for (std::size_t i = 0; i < arguments.size(); ++i) written[i][k] = supply(build_, use, i, arguments[i]);
-    }
-    for (std::size_t i = 0; i < written.size(); ++i) {
-      images[use.unknowns[i]] =
-          build_.select(build_.load(kind), written[i], supply_from(build_, use, i, values_));
-    }
-    const StmtId first = written.empty() ? use.statement : use.unknowns[0];
-    const StmtId clear = kinds.size() > 1 ? build_.assign(kind, build_.constant(0)) : build_.skip();
-    images[first] = build_.sequence({clear, build_.choice(takes), written.empty() ? first : images[first]});
+    const StmtId take = mailboxes_.at(*use.action).take(use);
+    if (use.unknowns.empty()) images[use.statement] = build_.sequence({take, use.statement});
+    for (const StmtId unknown : use.unknowns)
+      images[unknown] = unknown == use.unknowns[0] ? take : build_.skip();
   }
 
   /// What the environment can emit: its requests, or its responses.
   StmtId environment(bool responses) {
     std::vector<StmtId> moves;
-    for (const auto& [action, kinds] : pending_) {
-      for (Action variant = action; action.response == responses && variant.variant < kinds.size();
-           ++variant.variant) {
-        moves.push_back(build_.sequence(
-            {frame_->advance(action), change(kinds[variant.variant].count, 1), guided(variant)}));
+    for (auto& [action, mailbox] : mailboxes_) {
+      if (action.response != responses) continue;
+      Action variant = action;
+      for (const auto& arguments :
+           guide_ ? guide_->written_arguments(action) : std::vector<std::vector<Literal>>(1)) {
+        const StmtId advance = frame_->advance(action);
+        const StmtId noted = guided(variant);
+        moves.push_back(
+            build_.sequence({advance, noted, mailbox.put(arguments, values_, frame_->machine())}));
+        ++variant.variant;
       }
     }
     return build_.choice(moves);
@@ -196,19 +168,28 @@ class Closer {
 
   ExprId finished() {
     std::vector<ExprId> conditions{frame_->is_final()};
-    for (const auto& [action, kinds] : pending_) {
-      for (const Pending& kind : kinds)
-        conditions.push_back(build_.binary(Op::equal, build_.load(kind.count), build_.constant(0)));
-    }
+    for (auto& [action, mailbox] : mailboxes_) conditions.push_back(mailbox.is_empty());
     return build_.all(conditions);
   }
 
+  StmtId broken_invariants() {
+    std::vector<StmtId> reports;
+    for (const Property& property : model_.properties) {
+      if (property.kind != Property::Kind::invariant) continue;
+      const Literal& written = component_.invariants.at(reports.size());
+      build_.at(written.position);
+      const SiteId site = build_.site(SiteKind::assertion, "broken invariant " + written.spelling);
+      reports.push_back(build_.sequence({build_.assume(build_.negation(property.condition)),
+                                         build_.check(build_.boolean(false), site), set(waiting_, false),
+                                         set(halted_, true)}));
+    }
+    return build_.choice(reports);
+  }
+
   /// With `only_when_stuck`, the environment starts to wait only where nothing else moves for any values.
-  StmtId step(bool only_when_stuck) {
+  StmtId step(StmtId calls, StmtId other_moves, bool only_when_stuck) {
     const StmtId calling = build_.assume(build_.negation(build_.load(waiting_)));
-    const StmtId calls = environment(false);
-    const StmtId moves =
-        build_.sequence({set(waiting_, false), build_.choice({model_.step, environment(true)})});
+    const StmtId moves = build_.sequence({set(waiting_, false), other_moves});
     const ExprId need_not_call = build_.any({frame_->owes_response(), frame_->is_final()});
     const TransitionId waits = model_.transitions.add(
         {frame_->machine(), 1, 1, "(the environment waits)", component_.frame->position, false});
@@ -219,7 +200,8 @@ class Closer {
     const StmtId on_course = guide_ ? build_.assume(build_.negation(guide_->strayed())) : build_.skip();
     const StmtId others = only_when_stuck ? build_.or_else(moves, wait) : build_.choice({moves, wait});
     return build_.sequence({build_.assume(build_.negation(build_.load(halted_))), on_course,
-                            build_.choice({build_.sequence({calling, calls}), others}), on_course});
+                            build_.choice({broken_invariants(), build_.sequence({calling, calls}), others}),
+                            on_course});
   }
 
   void warn() {
@@ -241,6 +223,7 @@ class Closer {
                           event->action.emits ? "output" : "input", port_name(event->action)));
     }
     for (const Property& property : model_.properties) {
+      if (property.kind == Property::Kind::invariant) continue;
       warn_at(property.position, fmt::format("the property {} is not checked in a component", property.name));
     }
   }
@@ -254,7 +237,7 @@ class Closer {
   std::vector<PortUse> uses_;
   std::optional<Follower> frame_;
   std::optional<Guide> guide_;
-  std::map<Action, std::vector<Pending>> pending_;
+  std::map<Action, Mailbox> mailboxes_;
 };
 
 }  // namespace

@@ -92,6 +92,7 @@ class Follower {
   /// Scratch: which occurrence of the action was taken.
   VarId taken_ = none<VarId>;
   std::map<std::pair<Action, bool>, StmtId> advances_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, StmtId> resets_;
 };
 
 }  // namespace trawl::protocol

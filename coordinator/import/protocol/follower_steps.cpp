@@ -100,9 +100,11 @@ StmtId Follower::advance_repeat(const Node& node, const Action& action, bool fir
 }
 
 StmtId Follower::reset(const Node& node) {
+  const auto [entry, added] = resets_.try_emplace({node.slot, node.end});
+  if (!added) return entry->second;
   std::vector<StmtId> steps;
   for (std::uint32_t slot = node.slot; slot < node.end; ++slot) steps.push_back(set(slot, 0));
-  return build_->sequence(steps);
+  return entry->second = build_->sequence(steps);
 }
 
 StmtId Follower::report(const Action& action, SiteKind kind, const std::string& message) {

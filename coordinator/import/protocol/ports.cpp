@@ -108,7 +108,7 @@ class PortFinder {
   }
 
  private:
-  /// Tells each child its transition, and each input the unknowns that were made just before it.
+  /// Tells each child its transition, and each input the unknowns and assumptions that come before it.
   void pass_down(StmtId id) {
     Position position = positions_[index_of(id)];
     std::vector<StmtId> made;
@@ -116,7 +116,7 @@ class PortFinder {
       const Stmt& stmt = model_.stmts[child];
       if (stmt.kind == StmtKind::fire) position = model_.transitions[TransitionId{stmt.id}].position;
       if (position != component_.implementation_position) positions_[index_of(child)] = position;
-      if (stmt.kind == StmtKind::fresh) made.push_back(child);
+      if (stmt.kind == StmtKind::fresh || stmt.kind == StmtKind::assume) made.push_back(child);
       if (is_event(model_, stmt, EventKind::input) && model_.stmts[id].kind == StmtKind::sequence)
         made_before_[child] = made;
     }
@@ -127,7 +127,7 @@ class PortFinder {
     const std::vector<StmtId>& made = made_before_[use.statement];
     const auto found = std::find_if(made.rbegin(), made.rend(), [&](StmtId id) {
       const Stmt& fresh = model_.stmts[id];
-      return load.op == Op::load && VarId{fresh.id} == load.variable &&
+      return fresh.kind == StmtKind::fresh && load.op == Op::load && VarId{fresh.id} == load.variable &&
              (fresh.exprs.empty() ? none<ExprId> : fresh.exprs[0]) == load.operands[0];
     });
     if (found == made.rend())
@@ -148,6 +148,11 @@ class PortFinder {
     for (std::size_t i = 0; i < stmt.exprs.size(); ++i) {
       use.parameters.push_back(parameter_of(model_, stmt, i));
       if (!use.emits) use.unknowns.push_back(unknown_behind(use, stmt.exprs[i]));
+    }
+    if (use.unknowns.empty()) return use;
+    const std::vector<StmtId>& made = made_before_[id];
+    for (auto next = std::ranges::find(made, use.unknowns[0]); next != made.end(); ++next) {
+      if (model_.stmts[*next].kind == StmtKind::assume) use.bounds.push_back(model_.stmts[*next].exprs[0]);
     }
     return use;
   }
@@ -173,6 +178,7 @@ Model import_implementation(const Component& component, const ImportOptions& opt
                     .include_folders = options.include_folders,
                     .outgrown = options.outgrown};
   for (const Action& action : component.frame->alphabet) own.ports.push_back(port_name(action));
+  for (const Literal& invariant : component.invariants) own.invariants.push_back(invariant.spelling);
   open_file(sources, own.path, component.implementation_position);
   if (language_for(own).composes) {
     sources.fail(component.implementation_position,

@@ -23,6 +23,8 @@ struct PortUse {
   std::vector<Parameter> parameters;
   /// For an input, the `fresh` statement that makes each value.
   std::vector<StmtId> unknowns;
+  /// What their types say of those values, such as that one is not negative.
+  std::vector<ExprId> bounds;
 };
 
 /// Throws InputError if ports are used in a way that a frame cannot follow.

@@ -98,6 +98,8 @@ class FractalReader {
       component.implementation_position = at(node);
     } else if (tag == "values") {
       values(component, node);
+    } else if (tag == "invariant") {
+      component.invariants.push_back({Sort::text, required(node, "value"), at(node)});
     } else if (tag == "signature") {
       add_signature(sources_, component.signatures, excerpt_of(sources_, at(node), required(node, "value")));
     } else if (std::ranges::count(without_behaviour, tag) == 0) {

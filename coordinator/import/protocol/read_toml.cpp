@@ -72,6 +72,9 @@ class TomlReader {
         result.implementation_position = place;
       } else if (key == "values") {
         values(table(node), "", result.values);
+      } else if (key == "invariants") {
+        for (const toml::node& entry : list(node))
+          result.invariants.push_back({Sort::text, text(entry), at(entry.source())});
       } else if (key == "signatures") {
         for (const toml::node& entry : list(node)) add_signature(sources_, result.signatures, excerpt(entry));
       } else if (key == "bindings") {
@@ -82,7 +85,7 @@ class TomlReader {
       } else {
         sources_.fail(at(key.source()),
                       fmt::format("unknown key '{}'; a component has frame, implementation, environment, "
-                                  "values, signatures, components and bindings",
+                                  "values, invariants, signatures, components and bindings",
                                   key.str()));
       }
     }

@@ -49,7 +49,9 @@ class Shrinker {
  public:
   explicit Shrinker(const Term& environment) {
     for_each_decision(environment, [&](const Decision& decision) {
-      if (has_direction(decision.deciding(), false)) components_decisions_.insert(&decision.term);
+      if (!has_direction(decision.deciding(), false)) return;
+      components_decisions_.insert(&decision.term);
+      if (decision.is_ambiguous()) ambiguous_.insert(&decision.term);
     });
   }
 
@@ -74,6 +76,11 @@ class Shrinker {
   }
 
  private:
+  [[nodiscard]] bool is_ambiguous(const Term& term) const {
+    return ambiguous_.contains(&term) ||
+           std::ranges::any_of(term.parts, [&](const TermPtr& part) { return is_ambiguous(*part); });
+  }
+
   /// Whether the component decides, at its end, if `term` goes on.
   [[nodiscard]] bool may_trail(const Term& term) const {
     if (components_decisions_.contains(&term) && (term.nullable || term.kind == Kind::or_parallel))
@@ -91,7 +98,8 @@ class Shrinker {
     Parts beside;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       const Term& operand = *term.parts[i];
-      (has_direction(operand.first, false) || may_trail(operand) ? beside : ordered).push_back(operands[i]);
+      (has_direction(operand.first, false) || may_trail(operand) || is_ambiguous(operand) ? beside : ordered)
+          .push_back(operands[i]);
     }
     if (ordered.size() < 3) return joined(Kind::parallel, operands, term.position);
     Parts alternatives;
@@ -106,6 +114,8 @@ class Shrinker {
   }
 
   std::set<const Term*> components_decisions_;
+  /// Those of them that the next event does not reveal.
+  std::set<const Term*> ambiguous_;
 };
 
 }  // namespace

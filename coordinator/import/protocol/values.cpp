@@ -5,7 +5,6 @@
 #include <algorithm>
 
 namespace trawl::protocol {
-namespace {
 
 bool has_type(const Literal& literal, Type type) {
   switch (literal.sort) {
@@ -15,8 +14,6 @@ bool has_type(const Literal& literal, Type type) {
     default: return type == Type::text || type == Type::enumeration;
   }
 }
-
-}  // namespace
 
 Type type_named(const Sources& sources, std::string_view name, Position position) {
   const auto found = std::ranges::find(type_names, name);

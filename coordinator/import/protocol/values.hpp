@@ -15,6 +15,8 @@ inline std::string_view name_of(Type type) { return type_names[static_cast<std::
 /// Throws InputError.
 Type type_named(const Sources& sources, std::string_view name, Position position);
 
+bool has_type(const Literal& literal, Type type);
+
 struct ValueSet {
   /// Those of an enumeration are texts: the names of its constants.
   std::vector<Literal> values;
