@@ -303,7 +303,8 @@ std::vector<std::vector<Slot>> members_by_home(const Model& model, Slots& slots,
   for (const std::vector<Span>& spans : {slots.reads(observed), clashing_slots(model, slots)}) {
     for (const Span span : spans) std::fill(kept.begin() + span.first, kept.begin() + span.last, true);
   }
-  const std::vector<MachineId> homes = slots.homes(Slots::By::reads);
+  // A cell that others write would be zero or not by who came last, and so split states.
+  const std::vector<MachineId> homes = slots.homes(Slots::By::accesses);
   std::vector<std::vector<Slot>> members(model.machines.size() + 1);
   for (Slot slot = 0; slot < slots.size(); ++slot) {
     const Variable& variable = model.variables[slots.variable(slot)];

@@ -1,6 +1,7 @@
 #include "common/reduce/slots.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "common/model/walk.hpp"
@@ -126,7 +127,9 @@ std::vector<MachineId> Slots::homes(By by) {
   std::vector<MachineId> homes(size(), unknown);
   for (const StmtId id : model_->stmts.ids()) {
     if (enclosing[index_of(id)] == unknown) continue;
-    for (const Span span : by == By::reads ? reads(model_->stmts[id]) : writes(model_->stmts[id])) {
+    std::vector<Span> spans = writes(model_->stmts[id]);
+    if (by == By::accesses) std::ranges::copy(reads(model_->stmts[id]), std::back_inserter(spans));
+    for (const Span span : spans) {
       for (const Slot slot : span) join(homes[slot], enclosing[index_of(id)]);
     }
   }

@@ -70,9 +70,9 @@ class Slots {
   /// The machine by whose location a `run` or `select` chooses, or `none`.
   [[nodiscard]] MachineId switched_on(const Stmt& stmt) const;
 
-  enum class By : std::uint8_t { reads, writes };
+  enum class By : std::uint8_t { accesses, writes };
   /// For each slot, the machine whose location says most about it: the only one under whose locations the
-  /// step reads (or writes) it, or else its owner. It is a guess on which precision depends, but never
+  /// step accesses (or writes) it, or else its owner. It is a guess on which precision depends, but never
   /// soundness.
   std::vector<MachineId> homes(By by);
 

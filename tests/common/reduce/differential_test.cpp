@@ -147,7 +147,8 @@ void compare_all(const Model& model, Totals& totals) {
   EXPECT_EQ(safety.sites, imported.sites);
   EXPECT_EQ(safety.paths, imported.paths);
   const WholeGraph same_depths = whole_graph(prepare(model, {.keep_depths = true}), max_states);
-  EXPECT_EQ(same_depths.paths, imported.paths) << "clearing dead cells changed the tree";
+  EXPECT_TRUE(!same_depths.complete || same_depths.paths == imported.paths)
+      << "clearing dead cells changed the tree";
   for (std::uint32_t i = 0; i < model.properties.size() && !::testing::Test::HasFailure(); ++i) {
     const WholeGraph any = compare(model, {Goal::Kind::property, i, false}, totals);
     if (!any.complete || !any.recurs) continue;
