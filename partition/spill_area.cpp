@@ -1,5 +1,7 @@
 #include "partition/spill_area.hpp"
 
+#include "common/node/records.hpp"
+
 namespace trawl {
 
 SpillArea::~SpillArea() {
@@ -9,21 +11,30 @@ SpillArea::~SpillArea() {
   std::filesystem::remove_all(folder_, ignored);
 }
 
-NodeId SpillArea::write(std::uint64_t count, std::span<const Word> records) {
+NodeRange SpillArea::write(Stream stream, std::span<const Word> records) {
   if (!database_) database_ = create_node_database(folder_, format_);
-  const NodeId block = node_id(0, std::exchange(written_, written_ + count));
-  database_->append(block, count, records);
-  return block;
+  const NodeRange range{node_id(stream, streams_[stream].written), count_records(format_, records)};
+  database_->append(range.first, range.count, records);
+  streams_[stream].written += range.count;
+  return range;
 }
 
-WordBuffer SpillArea::read(NodeId block, WordBuffer buffer) {
-  if (index_in_segment(block) >= synced_) {
+void SpillArea::read(NodeRange range, const std::function<void(std::span<const Word>)>& visit) {
+  auto& [written, synced, block] = streams_[segment_of(range.first)];
+  const std::uint64_t end = index_in_segment(range.first) + range.count;
+  if (end > synced) {
     database_->sync();
-    synced_ = written_;
+    synced = written;
   }
-  Block found{.records = std::move(buffer)};
-  database_->read(block, found);
-  return std::move(found.records);
+  for (std::uint64_t next = index_in_segment(range.first); next < end;) {
+    if (next - index_in_segment(block.first) >= block.count)
+      database_->read(node_id(segment_of(range.first), next), block);
+    const std::uint64_t skipped = next - index_in_segment(block.first);
+    const std::uint64_t count = std::min(end - next, block.count - skipped);
+    const Word* const first = skip_records(format_, block.records.begin(), skipped);
+    visit({first, skip_records(format_, first, count)});
+    next += count;
+  }
 }
 
 }  // namespace trawl

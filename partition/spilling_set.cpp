@@ -140,14 +140,12 @@ class SpillingSet final : public VisitedSet {
     BloomFilter wanted(4 * suspect_count_);
     for (const Word* record : Records(format_, suspects_.words())) wanted.add(hash(record));
     std::vector<std::uint32_t> depths(recent_->size(), absent);
-    WordBuffer block;
     WordBuffer likely;
-    for (const NodeId name : blocks_) {
-      block = spill_.read(name, std::move(block));
+    read_spilled(0, [&](std::span<const Word> records) {
       likely.clear();
-      prefetch(block.words(), wanted);
+      prefetch(records, wanted);
       auto next = hashes_.begin();
-      for (const Word* record : Records(format_, block.words())) {
+      for (const Word* record : Records(format_, records)) {
         if (wanted.may_hold(*next++)) likely.append({record, format_.size(record)});
       }
       indices_.clear();
@@ -158,20 +156,24 @@ class SpillingSet final : public VisitedSet {
         if (at != absent)
           depths[at] = std::min<std::uint32_t>(depths[at], format_.has_depth() ? record[1] : 0);
       }
-    }
+    });
     return depths;
+  }
+
+  void read_spilled(std::uint64_t first, const std::function<void(std::span<const Word>)>& visit) {
+    spill_.read({node_id(SpillArea::visited, first), spilled_count_ - first}, visit);
   }
 
   void spill_recent(Admitted& out) {
     settle(out);
-    const std::size_t first_new = blocks_.size();
+    const std::uint64_t first_new = spilled_count_;
     WordBuffer block;
-    for (std::uint32_t index = 0, count = 1; index < recent_->size(); ++index, ++count) {
+    for (std::uint32_t index = 0; index < recent_->size(); ++index) {
       block.push(0);
       if (format_.has_depth()) block.push(recent_->depth(index));
       recent_->append_node(index, block);
       if (block.size() < block_words && index + 1 < recent_->size()) continue;
-      blocks_.push_back(spill_.write(std::exchange(count, 0), block.words()));
+      spilled_count_ += spill_.write(SpillArea::visited, block.words()).count;
       block.clear();
     }
     // The filter is filled from the disk, since at first there is no room for it beside the recent nodes.
@@ -179,11 +181,10 @@ class SpillingSet final : public VisitedSet {
     recent_ = make_set_();
     suspected_.clear();
     if (!older_) older_.emplace(max_bytes_ / 3);
-    for (const NodeId name : std::span(blocks_).subspan(first_new)) {
-      block = spill_.read(name, std::move(block));
-      prefetch(block.words(), *older_);
+    read_spilled(first_new, [&](std::span<const Word> records) {
+      prefetch(records, *older_);
       for (const Word hash : hashes_) older_->add(hash);
-    }
+    });
   }
 
   RecordFormat format_;
@@ -192,7 +193,7 @@ class SpillingSet final : public VisitedSet {
   std::function<std::unique_ptr<VisitedSet>()> make_set_;
   std::unique_ptr<VisitedSet> recent_;
   std::optional<BloomFilter> older_;
-  std::vector<NodeId> blocks_;
+  std::uint64_t spilled_count_ = 0;
 
   WordBuffer suspects_;
   std::uint64_t suspect_count_ = 0;

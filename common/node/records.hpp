@@ -27,6 +27,12 @@ class Records {
   std::span<MaybeConstWord> words_;
 };
 
+inline const Word* skip_records(RecordFormat format, const Word* record, std::uint64_t count) {
+  if (!format.node.symbolic()) return record + count * (format.header_words + format.node.fixed_words);
+  for (; count > 0; --count) record += format.size(record);
+  return record;
+}
+
 inline std::uint64_t count_records(RecordFormat format, std::span<const Word> records) {
   if (!format.node.symbolic()) return records.size() / (format.header_words + format.node.fixed_words);
   std::uint64_t count = 0;

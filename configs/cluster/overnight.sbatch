@@ -21,7 +21,7 @@ max_restarts=${MAX_RESTARTS:-20}
 
 # One worker on each node, with a thread for each core. `mpirun` inside the allocation needs no PMIx in Slurm,
 # and passes the warning on to the ranks.
-launch=(mpirun --bind-to none -np "$SLURM_NTASKS" "$trawl")
+launch=(mpirun --quiet --bind-to none -np "$SLURM_NTASKS" "$trawl")
 if "$trawl" runs show --store "$store" >/dev/null 2>&1; then
   "${launch[@]}" resume --store "$store" &
 else

@@ -31,13 +31,15 @@ class Queue final : public Frontier {
     if (chunks_.front().count == 0) close_chunk();
     Chunk& chunk = chunks_.front();
     if (chunk.spilled != no_node) {
-      chunk.records = spill_.read(std::exchange(chunk.spilled, no_node));
+      std::swap(chunk.records, spare_);
+      chunk.records.clear();
+      spill_.read({std::exchange(chunk.spilled, no_node), chunk.count},
+                  [&](std::span<const Word> piece) { chunk.records.append(piece); });
       bytes_ += chunk.records.capacity() * sizeof(Word);
     }
     const Word* const first = chunk.records.begin() + taken_words_;
     const std::uint64_t count = std::min(most, chunk.count);
-    const Word* last = first;
-    for (std::uint64_t i = 0; i < count; ++i) last += format_.size(last);
+    const Word* const last = skip_records(format_, first, count);
     taken_words_ += last - first;
     chunk.count -= count;
     size_ -= count;
@@ -78,7 +80,7 @@ class Queue final : public Frontier {
     if (bytes_ > max_bytes_ && chunks_.size() > 1) {
       Chunk& full = chunks_.back();
       list_ids(full.records.words(), full.spilled_ids);
-      full.spilled = spill_.write(full.count, full.records.words());
+      full.spilled = spill_.write(SpillArea::frontier, full.records.words()).first;
       bytes_ -= full.records.capacity() * sizeof(Word);
       spare_ = std::move(full.records);
     }

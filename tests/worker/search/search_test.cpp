@@ -193,6 +193,11 @@ TEST(Search, StaysExactBeyondMemory) {
   EXPECT_EQ(plain.run({.workers = 2, .bytes_per_lane = little}).results.states, 160'000U);
   EXPECT_EQ(plain.end.results.edges, 640'000U);
 
+  // Levels of this one are wider than the frontier's share many times over.
+  Search wide({grid(20, 1), {}});
+  EXPECT_EQ(wide.run({.bytes_per_lane = 20 * little}).results.states, 1U << 20);
+  EXPECT_EQ(wide.end.results.edges, 10U << 20);
+
   Search crashing({grid(4, 15, true), {}});
   EXPECT_EQ(crashing.run_with_crashes(1, little).results.states, 65'536U);
 
