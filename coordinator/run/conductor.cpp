@@ -10,6 +10,8 @@ namespace {
 
 constexpr double longest_wave_gap = 0.05;
 
+std::uint64_t microseconds(double seconds) { return static_cast<std::uint64_t>(seconds * 1e6); }
+
 const char* activity(const Poll& orders) {
   if (orders.paused) return "saving";
   switch (orders.phase) {
@@ -169,7 +171,9 @@ void Conductor::pause(Ending ending) {
 
 void Conductor::next_phase() {
   switch (orders_.phase) {
-    case Phase::load: committed_ = now_; return begin(Phase::search);
+    case Phase::load:
+      base_.results.counters["loading.microseconds"] += microseconds(committed_ = now_);
+      return begin(Phase::search);
     case Phase::search: return after_search();
     case Phase::link: return analyse_from(0);
     case Phase::reach: return begin(Phase::judge, orders_.argument);
@@ -241,9 +245,7 @@ void Conductor::gather() {
         {database_name(start_, transport_.topology().worker_of(lane)), lane, snapshot.stored});
     checkpoint.frontier.insert(checkpoint.frontier.end(), snapshot.frontier.begin(), snapshot.frontier.end());
   }
-  if (start_.from)
-    checkpoint.results.counters["earlier_starts.microseconds"] =
-        static_cast<std::uint64_t>(base_.seconds * 1e6);
+  if (start_.from) checkpoint.results.counters["earlier_starts.microseconds"] = microseconds(base_.seconds);
   qualify(start_.job, checkpoint.results);
   gathered_ = std::move(checkpoint);
   trails_.emplace(start_, transport_, gathered_);
@@ -256,6 +258,8 @@ void Conductor::commit() {
   orders_.paused = orders_.save = false;
   quiescence_.forget();
   checkpoint_cost_ = now_ - orders_given_;
+  ++base_.results.counters["checkpoints.periodic"];
+  base_.results.counters["checkpoints.microseconds"] += microseconds(checkpoint_cost_);
   wave_due_ = committed_ = now_;
 }
 
