@@ -7,6 +7,8 @@ NamedCommand explore_command();
 NamedCommand resume_command();
 NamedCommand replay_command();
 NamedCommand simulate_command();
+NamedCommand query_command();
+NamedCommand export_command();
 NamedCommand info_command();
 NamedCommand runs_command();
 NamedCommand clean_command();
@@ -21,6 +23,8 @@ std::vector<NamedCommand> all_commands() {
            resume_command,
            replay_command,
            simulate_command,
+           query_command,
+           export_command,
            info_command,
            runs_command,
            clean_command,

@@ -1,5 +1,10 @@
 #include "coordinator/cli/shared_options.hpp"
 
+#include <algorithm>
+
+#include "common/errors.hpp"
+#include "coordinator/export/words.hpp"
+#include "worker/filters/built_in.hpp"
 #include "worker/search/order.hpp"
 
 namespace trawl {
@@ -9,13 +14,29 @@ using Times = Options::Times;
 
 void declare_properties(Options& options, Request& request) {
   options.group("Properties");
-  options.texts({"--property", "P", "safety, assertions, ltl:NAME, never, accept or progress; repeatable"},
+  options.texts({"--property", "P",
+                 "safety, assertions, livelock, synchronisation, ltl:NAME, never, accept or progress"},
                 request.properties);
   options.texts({"--ltl", "FORMULA", "Add the property ltl:option1, then ltl:option2"},
                 request.import.formulas);
   options.texts({"--invariant", "EXPR", "Add the property invariant:1, then invariant:2"},
                 request.import.invariants);
   options.flag("--fair", "Count only runs on which whatever stays enabled moves", request.fair);
+}
+
+/// Those of a program that links trawl. The built-in ones have options of their own.
+void declare_added_filters(Options& options, Request& request) {
+  std::vector<std::string> names;
+  for (const auto& [name, maker] : filter_makers()) {
+    if (!built_in_filters().contains(name)) names.push_back(name);
+  }
+  if (names.empty()) return;
+  options.add({"--filter", joined(names, "|"), "Run this filter too; repeatable"}, Times::any,
+              [&request, names](const std::string& name) {
+                if (std::ranges::count(names, name) == 0)
+                  throw InputError("choose from " + joined(names, ", "));
+                request.filters.push_back(name);
+              });
 }
 
 void declare_filters(Options& options, Request& request) {
@@ -27,6 +48,7 @@ void declare_filters(Options& options, Request& request) {
   options.texts({"--prefer", "EXPR", "Expand states where it can hold first; implies --order weighted"},
                 request.prefer);
   options.flag("--until-covered", "Stop once every transition has fired", request.until_covered);
+  declare_added_filters(options, request);
 }
 
 }  // namespace
@@ -36,6 +58,10 @@ void declare_model(Options& options, ImportOptions& import) {
   options.text({"MODEL", "", "The model's file; its extension picks the language"}, import.path,
                Times::required);
   options.texts({"MORE", "", "Further protocols, which are composed with the first"}, import.more_paths);
+  declare_reading(options, import);
+}
+
+void declare_reading(Options& options, ImportOptions& import) {
   options.text({"--part", "NAME", "One check of an architecture, such as Database:full"}, import.part);
   options.text({"--lang", "NAME", "The language, whatever the extension"}, import.language);
   options.texts({"-D", "NAME[=VALUE]", "Define a macro"}, import.defines);

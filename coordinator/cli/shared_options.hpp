@@ -8,6 +8,9 @@ namespace trawl {
 /// The model's file and how to read it.
 void declare_model(Options& options, ImportOptions& import);
 
+/// The part of that which needs no file named.
+void declare_reading(Options& options, ImportOptions& import);
+
 /// What `check` and `explore` have in common, and a run records.
 void declare_search(Options& options, Request& request);
 

@@ -55,6 +55,12 @@ void import_fields(auto& options, auto visit) {
   visit("part", options.part);
 }
 
+void route_fields(auto& route, auto visit) {
+  visit("waypoints", route.waypoints);
+  visit("conditions", route.conditions);
+  visit("any_order", route.any_order);
+}
+
 void request_fields(auto& request, auto visit) {
   visit("command", request.command);
   visit("import", request.import);
@@ -77,6 +83,11 @@ void request_fields(auto& request, auto visit) {
   visit("prefer", request.prefer);
   visit("until_covered", request.until_covered);
   visit("coverage_scope", request.coverage_scope);
+  visit("filters", request.filters);
+  visit("route", request.route);
+  visit("jump_height", request.jump.height);
+  visit("jump_width", request.jump.width);
+  visit("jump_trials", request.jump.trials);
 }
 
 }  // namespace
@@ -104,6 +115,9 @@ std::string exact_text_from(const Json& json) {
 
 void to_json(Json& json, const ImportOptions& options) { import_fields(options, writer(json)); }
 void from_json(const Json& json, ImportOptions& options) { import_fields(options, reader(json)); }
+
+void to_json(Json& json, const Route& route) { route_fields(route, writer(json)); }
+void from_json(const Json& json, Route& route) { route_fields(route, reader(json)); }
 
 void to_json(Json& json, const RecordedSources& sources) {
   json = {{"folder", exact_text(sources.folder)}, {"files", Json::array()}};

@@ -3,6 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
+#include "common/analysis/route.hpp"
 #include "coordinator/run/recorded_model.hpp"
 
 namespace trawl {
@@ -18,6 +19,8 @@ std::string exact_text_from(const Json& json);
 
 void to_json(Json& json, const ImportOptions& options);
 void from_json(const Json& json, ImportOptions& options);
+void to_json(Json& json, const Route& route);
+void from_json(const Json& json, Route& route);
 void to_json(Json& json, const RecordedSources& sources);
 void from_json(const Json& json, RecordedSources& sources);
 

@@ -57,6 +57,10 @@ Json search_json(const SearchReport& search, const Request& request) {
     json["alternatives"] = {
         {"total", alternatives->total}, {"begun", alternatives->begun}, {"violated", alternatives->violated}};
   }
+  if (!request.route.waypoints.empty()) {
+    json["verdict"] = search.route ? "reached" : "unknown";
+    json["through"] = search.route ? discovery_json(*search.route) : Json();
+  }
   if (const auto share = share_without_z3(results.counters)) json["settled_without_z3"] = *share;
   for (const Discovery& violation : search.violations)
     json["violations"].push_back(discovery_json(violation));

@@ -34,6 +34,7 @@ std::string traces_text(const SearchReport& search, const Request& request) {
   if (!request.reach.empty() && !search.observations.empty() && search.observations.back().example) {
     text += trace_text("reached " + one_line(request.reach), *search.observations.back().example);
   }
+  if (search.route) text += trace_text("reached " + one_line(search.route->message), *search.route);
   return text;
 }
 

@@ -67,7 +67,8 @@ TraceRecord record_from(const Json& json) {
   }
   if (json.at("version") != trace_version) throw InputError("another version of trawl wrote it");
   const Json& target = json.at("target");
-  TraceRecord record{.origin = {json.at("import"), json.at("sources"), json.at("property"), json.at("fair")},
+  TraceRecord record{.origin = {json.at("import"), json.at("sources"), json.at("property"), json.at("fair"),
+                                json.value("route", Route{})},
                      .target = {target.at("kind"), target.at("message"), place_from(target)},
                      .cycle_start = json.value("cycle_start", std::size_t{0})};
   for (const Json& name : json.at("transitions")) {
@@ -110,7 +111,7 @@ Json action_json(const Model& model, const Action& action) {
 }  // namespace
 
 std::string trace_json(const TraceRecord& record) {
-  const auto& [import, sources, property, fair] = record.origin;
+  const auto& [import, sources, property, fair, route] = record.origin;
   const TargetName& target = record.target;
   Json head{{"format", trace_format},
             {"version", trace_version},
@@ -120,6 +121,7 @@ std::string trace_json(const TraceRecord& record) {
             {"fair", fair},
             {"target", with_place({{"kind", target.kind}, {"message", target.message}}, target.place)},
             {"transitions", Json::array()}};
+  if (!route.waypoints.empty()) head["route"] = route;
   if (target.kind == "cycle") head["cycle_start"] = record.cycle_start;
   for (const TransitionName& name : record.transitions) {
     head["transitions"].push_back(with_place({{"machine", name.machine}, {"label", name.label}}, name.place));

@@ -25,8 +25,10 @@ std::string shown_path(const std::filesystem::path& path) {
 
 Discovery Discoverer::note(const Subject& subject) const {
   const Model& model = search_.start.job.model;
-  if (subject.kind == Subject::Kind::obligation)
-    return discovery_of(name_of(model, {Target::Kind::site, {model.agenda.divergence}}));
+  if (subject.kind == Subject::Kind::obligation) {
+    const PredicateId when = search_.start.job.options.obligations[subject.id].when;
+    return discovery_of(name_of(model, {.kind = Target::Kind::condition, .predicate = when}));
+  }
   if (subject.kind != Subject::Kind::site) return {"cycle", "an accepting cycle"};
   return discovery_of(name_of(model, {Target::Kind::site, {SiteId{subject.id}}}));
 }
@@ -69,15 +71,20 @@ std::optional<Discovery> Discoverer::confirm(const Subject& subject, std::vector
     return std::nullopt;
   }
   const RunRecord& run = search_.run.record();
-  const TraceRecord record =
-      record_trace(model, *trace, {search_.import, run.sources, search_.property, run.request.fair});
-  const std::string file = fmt::format("trace-{}-{}.json", search_.number + 1, ++traces_);
-  search_.run.folder().write(file, trace_json(record), Durability::cached);
+  return keep_trace(
+      model, *trace, {search_.import, run.sources, search_.property, run.request.fair, run.request.route},
+      search_.run.folder(), fmt::format("trace-{}-{}.json", search_.number + 1, ++traces_), session_.narrate);
+}
+
+Discovery keep_trace(const Model& model, const Trace& trace, TraceOrigin origin, const RunFolder& folder,
+                     const std::string& file, bool narrate) {
+  const TraceRecord record = record_trace(model, trace, std::move(origin));
+  folder.write(file, trace_json(record), Durability::cached);
 
   Discovery discovery = discovery_of(record.target);
-  discovery.trace = shown_path(search_.run.folder().path() / file);
-  discovery.steps = trace->steps();
-  if (session_.narrate) discovery.narration = story_text(model, tell(model, *trace, terminal_margin));
+  discovery.trace = shown_path(folder.path() / file);
+  discovery.steps = trace.steps();
+  if (narrate) discovery.narration = story_text(model, tell(model, trace, terminal_margin));
   return discovery;
 }
 

@@ -3,10 +3,15 @@
 #include <memory>
 
 #include "coordinator/run/judge.hpp"
+#include "coordinator/run/trace_record.hpp"
 #include "worker/search/stepper.hpp"
 #include "worker/search/stored_nodes.hpp"
 
 namespace trawl {
+
+/// Writes an exact trace of the unreduced `model` to `file` in the run's folder.
+Discovery keep_trace(const Model& model, const Trace& trace, TraceOrigin origin, const RunFolder& folder,
+                     const std::string& file, bool narrate);
 
 /// Turns the witnesses of a search into what a report shows.
 class Discoverer {

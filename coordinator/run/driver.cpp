@@ -157,9 +157,9 @@ class Driver {
 
 }  // namespace
 
-RunReport start_run(const Request& request, const Session& session) {
+RunReport start_run(Request request, const Session& session) {
   const Stopwatch stopwatch;
-  Model model = import_model(import_options(request));
+  Model model = import_request(request);
   for (const std::string& warning : model.warnings) session.watcher->tell(warning);
   chosen_properties(model, request);  // A mistyped name leaves no run behind.
   const StoredRun run =

@@ -23,7 +23,7 @@ struct Session {
 };
 
 /// Records a new run in the store, and searches for each of its properties. Throws InputError or Failure.
-RunReport start_run(const Request& request, const Session& session);
+RunReport start_run(Request request, const Session& session);
 
 /// Goes on with the run of that name or folder, or with the latest in the store if `name` is empty.
 RunReport resume_run(const std::string& name, const Session& session);

@@ -26,7 +26,10 @@ std::string reason_for(const EndedSearch& search, const Session& session) {
   const Request& request = search.run.record().request;
   switch (search.last.ending) {
     case Ending::exhausted: return "";
-    case Ending::limit: return "stopped at the limit on steps or states";
+    case Ending::limit:
+      return request.route.waypoints.empty()
+                 ? "stopped at the limit on steps or states"
+                 : "Hit-or-Jump ran out of trials, so whether there is such a path is unknown";
     case Ending::found:
       if (request.checks() && std::ranges::any_of(search.last.results.witnesses, [](const auto& entry) {
             return entry.first.is_violation();
@@ -41,9 +44,8 @@ std::string reason_for(const EndedSearch& search, const Session& session) {
 void assess_completeness(const EndedSearch& search, const Session& session, SearchReport& report) {
   if (std::string reason = reason_for(search, session); !reason.empty()) report.reasons.push_back(reason);
   report.did_as_asked = !search.last.resumable();
-  for (const auto& [name, count] : search.last.results.counters) {
-    if (count == 0 || !name.starts_with(open_prefix)) continue;
-    const std::string cut = name.substr(open_prefix.size());
+  for (const std::string& cut : cuts_of(search.last.results)) {
+    const std::uint64_t count = search.last.results.counters.at(std::string(open_prefix) + cut);
     report.reasons.push_back(fmt::format("{} ({})", cut, counted(count, "time")));
     report.did_as_asked &= is_requested_cut(cut);
   }
@@ -67,7 +69,11 @@ void add_violations(const EndedSearch& search, Discoverer& discoverer, SearchRep
   const Request& request = search.run.record().request;
   std::multimap<std::uint64_t, Subject> by_rank;
   for (const auto& [subject, witness] : search.last.results.witnesses) {
-    if (subject.is_violation()) by_rank.emplace(witness.rank, subject);
+    if (subject.kind == Subject::Kind::obligation && search.plan.analyses.doubts.contains(subject.id)) {
+      report.reasons.push_back(search.plan.analyses.doubts.at(subject.id));
+    } else if (subject.is_violation()) {
+      by_rank.emplace(witness.rank, subject);
+    }
   }
   for (const auto& [rank, subject] : by_rank) {
     if (!request.checks()) {
@@ -96,6 +102,14 @@ void add_observations(const EndedSearch& search, Discoverer& discoverer, SearchR
   }
 }
 
+void add_route(const EndedSearch& search, Discoverer& discoverer, SearchReport& report) {
+  if (search.plan.analyses.milestones.empty()) return;
+  const Subject subject{Subject::Kind::milestones};
+  if (search.last.results.witnesses.contains(subject))
+    report.route = discoverer.confirm(subject, report.reasons);
+  report.did_as_asked = report.route.has_value();
+}
+
 Coverage coverage_of(const EndedSearch& search, const Session& session, StoredNodes& nodes, bool complete) {
   const CoverageScope scope = coverage_scope(search.plan.model, search.run.record().request);
   const auto& fired = search.last.results.fired;
@@ -107,6 +121,14 @@ Coverage coverage_of(const EndedSearch& search, const Session& session, StoredNo
 }
 
 }  // namespace
+
+std::vector<std::string> cuts_of(const Results& results) {
+  std::vector<std::string> cuts;
+  for (const auto& [name, count] : results.counters) {
+    if (count > 0 && name.starts_with(open_prefix)) cuts.push_back(name.substr(open_prefix.size()));
+  }
+  return cuts;
+}
 
 SearchReport judge(const EndedSearch& search, const Session& session) {
   const Request& request = search.run.record().request;
@@ -126,6 +148,7 @@ SearchReport judge(const EndedSearch& search, const Session& session) {
     }
   }
   add_observations(search, discoverer, report);
+  add_route(search, discoverer, report);
   if (search.plan.model.agenda.alternatives > 0) report.alternatives = alternatives_of(search);
   const bool first_of_its_model = search.number == 0 || search.import.part != request.import.part;
   if (first_of_its_model && (session.coverage || request.until_covered || !request.checks())) {

@@ -17,6 +17,9 @@ struct EndedSearch {
   const Checkpoint& last;
 };
 
+/// What the counters named "open." say was left out: "the depth limit".
+std::vector<std::string> cuts_of(const Results& results);
+
 /// Says what the search has shown. Its traces are replayed and written to the run's folder.
 SearchReport judge(const EndedSearch& search, const Session& session);
 

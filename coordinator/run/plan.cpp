@@ -33,6 +33,7 @@ void add_filters(const Request& request, Plan& plan) {
     }
     if (!filter.arguments.empty()) plan.options.filters.push_back(std::move(filter));
   }
+  for (const std::string& name : request.filters) plan.options.filters.push_back({name});
   if (request.max_width != unlimited) {
     plan.options.filters.push_back({"width", {static_cast<std::int64_t>(request.max_width)}});
   }
@@ -68,8 +69,8 @@ SearchOptions search_options(const Model& model, const Request& request) {
   options.shortest = request.shortest;
   options.stop_at_violation = request.checks() && !request.keep_going;
   // A probe would stray beyond the part of the graph that the user marked out.
-  const bool confined =
-      request.max_depth != unlimited || request.max_width != unlimited || !request.avoid.empty();
+  const bool confined = request.max_depth != unlimited || request.max_width != unlimited ||
+                        !request.avoid.empty() || !request.filters.empty();
   options.probe = options.stop_at_violation && !request.shortest && !confined;
   if (request.until_covered) options.until_covered = transition_groups(model, coverage_scope(model, request));
   return options;
@@ -82,6 +83,8 @@ ImportOptions import_options(const Request& request) {
   for (const auto& [name, conditions] : conditions_by_filter(request)) {
     options.predicates.insert(options.predicates.end(), conditions.begin(), conditions.end());
   }
+  options.predicates.insert(options.predicates.end(), request.route.conditions.begin(),
+                            request.route.conditions.end());
   return options;
 }
 
@@ -120,11 +123,13 @@ Goal goal_named(const Model& model, const std::string& name, bool fair) {
     ++goal.property;
   }
   goal.property = 0;
+  const std::vector<std::string> analyses = analysis_names();
+  known.insert(known.end(), analyses.begin(), analyses.end());
   if (name.empty()) {
     goal.kind = Goal::Kind::nothing;
   } else if (name == "safety") {
     goal.kind = Goal::Kind::safety;
-  } else if (name == "assertions") {
+  } else if (name == "assertions" || std::ranges::count(analyses, name) > 0) {
     goal.kind = Goal::Kind::assertions;
   } else {
     throw InputError(fmt::format("{}: error: no property '{}'; there are {}", model.sources.where({}),
@@ -134,7 +139,12 @@ Goal goal_named(const Model& model, const std::string& name, bool fair) {
 }
 
 Plan plan_search(Model model, const Request& request, const std::string& property) {
+  const Analyses analyses = add_analyses(model, property, request.route);
   Plan plan{.goal = goal_named(model, property, request.fair), .options = search_options(model, request)};
+  plan.analyses = analyses;
+  plan.options.obligations = analyses.obligations;
+  plan.options.jump = request.jump;
+  plan.options.jump.milestones = analyses.milestones;
   plan.goal.reduce = request.reduce == "all";
   plan.goal.keep_depths =
       request.shortest || request.max_depth != unlimited || request.max_width != unlimited;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/reduce/prepare.hpp"
-#include "coordinator/run/request.hpp"
+#include "coordinator/run/analyses.hpp"
 
 namespace trawl {
 
@@ -23,6 +23,7 @@ struct Plan {
   /// The conditions of `--observe`, then that of `--reach`.
   std::vector<PredicateId> observed;
   std::vector<PredicateId> premises;
+  Analyses analyses;
 };
 
 Plan plan_search(Model model, const Request& request, const std::string& property);

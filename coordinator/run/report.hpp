@@ -54,6 +54,8 @@ struct SearchReport {
   Checkpoint last;
   std::vector<Discovery> violations;
   std::vector<Observation> observations;
+  /// The path that Hit-or-Jump found.
+  std::optional<Discovery> route;
   /// Premises of the formula that were never true.
   std::vector<std::string> vacuous;
   std::optional<Coverage> coverage;

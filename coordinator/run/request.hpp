@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "common/analysis/route.hpp"
 #include "common/search/job.hpp"
 #include "coordinator/import/import.hpp"
 #include "coordinator/run/launch.hpp"
@@ -43,6 +44,11 @@ struct Request {
   bool until_covered = false;
   /// "model", "instance", or empty for the language's custom.
   std::string coverage_scope;
+  /// Those that a program has added to `filter_makers`.
+  std::vector<std::string> filters;
+  /// For Hit-or-Jump, whose milestones are made from the route.
+  Route route;
+  JumpOptions jump;
 
   [[nodiscard]] bool checks() const { return command == "check"; }
   bool operator==(const Request&) const = default;

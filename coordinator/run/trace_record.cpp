@@ -118,6 +118,7 @@ Followed follow_record(const Model& model, const TraceRecord& record, bool edite
 }
 
 Model prepare_origin(Model imported, const TraceOrigin& origin) {
+  add_analyses(imported, origin.property, origin.route);
   const Goal goal = goal_named(imported, origin.property, origin.fair);
   return prepare(std::move(imported), goal);
 }

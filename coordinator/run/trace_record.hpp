@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/analysis/route.hpp"
 #include "coordinator/run/recorded_model.hpp"
 #include "worker/trace/follow.hpp"
 
@@ -40,6 +41,7 @@ struct TraceOrigin {
   RecordedSources sources;
   std::string property;
   bool fair = false;
+  Route route;
 };
 
 /// A trace that needs no run and no file, and that an edited model can still be asked to follow.

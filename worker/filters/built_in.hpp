@@ -16,4 +16,7 @@ std::unique_ptr<Filter> make_prefer_filter(FilterContext& context,
 std::unique_ptr<Filter> make_alternatives_filter(FilterContext& context,
                                                  const std::vector<std::int64_t>& arguments);
 
+/// Those above that have names, by them.
+std::map<std::string, FilterMaker> built_in_filters();
+
 }  // namespace trawl

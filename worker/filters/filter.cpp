@@ -5,12 +5,16 @@
 
 namespace trawl {
 
-std::map<std::string, FilterMaker>& filter_makers() {
-  static std::map<std::string, FilterMaker> makers{
+std::map<std::string, FilterMaker> built_in_filters() {
+  return {
       {"observe", make_observe_filter}, {"reach", make_reach_filter},
       {"avoid", make_avoid_filter},     {"prefer", make_prefer_filter},
       {"width", make_width_filter},     {"alternatives", make_alternatives_filter},
   };
+}
+
+std::map<std::string, FilterMaker>& filter_makers() {
+  static std::map<std::string, FilterMaker> makers = built_in_filters();
   return makers;
 }
 

@@ -27,7 +27,9 @@ class Outliner {
     } else if (subject.kind == Subject::Kind::obligation) {
       trace_.target = {.kind = Target::Kind::condition,
                        .predicate = job_->options.obligations[subject.id].when};
-      go_round();
+      if (trace_.target.predicate == job_->model.agenda.running) go_round();
+    } else if (subject.kind == Subject::Kind::milestones) {
+      trace_.target = {.kind = Target::Kind::condition, .predicate = job_->options.jump.milestones.back()};
     } else if (subject.kind == Subject::Kind::site) {
       trace_.target = {.kind = Target::Kind::site, .sites = {SiteId{subject.id}}};
       go_to_site();

@@ -43,18 +43,6 @@ std::string padded(std::string text, std::string_view flags) {
 
 }  // namespace
 
-std::string cell_name(const Variable& variable, std::uint32_t cell) {
-  std::string name = variable.name;
-  std::size_t from = 0;
-  std::uint32_t stride = variable.cells();
-  for (const std::uint32_t extent : variable.dimensions) {
-    stride /= extent;
-    from = std::min(name.find("[]", from), name.size());
-    name.replace(from, 2, fmt::format("[{}]", cell / stride % extent));
-  }
-  return name;
-}
-
 std::string spelled(const Model& model, Value value, Sort sort, EnumId enumeration) {
   if (enumeration != none<EnumId> && value.is_small()) {
     const auto& names = model.enumerations[enumeration].names;

@@ -3,13 +3,10 @@
 #include <span>
 #include <string>
 
-#include "common/model/model.hpp"
+#include "common/model/cell_name.hpp"
 #include "common/term/value.hpp"
 
 namespace trawl {
-
-/// "node[2].next[0]".
-std::string cell_name(const Variable& variable, std::uint32_t cell);
 
 /// `value` by its name in `enumeration`, if it has one there.
 std::string spelled(const Model& model, Value value, Sort sort, EnumId enumeration);
