@@ -87,6 +87,9 @@ std::string details_text(const SearchReport& search, bool all_gaps) {
   if (const auto share = share_without_z3(search.last.results.counters)) {
     text += row("guards", fmt::format("{:.1f}% settled without Z3", 100 * *share));
   }
+  if (search.last.results.counters.contains("solver.equal_only")) {
+    text += row("merging", "equal states only, since this model's steps make subsumption unsound");
+  }
   if (search.alternatives) text += alternatives_text(*search.alternatives);
   text += workers_text(search.last);
   if (const auto& coverage = search.coverage) {

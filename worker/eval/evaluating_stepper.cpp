@@ -9,7 +9,10 @@ namespace {
 
 class EvaluatingStepper final : public Stepper, OutcomeSink {
  public:
-  EvaluatingStepper(const Model& model, Merge merge) : engine_(model, merge, false), store_(engine_.store) {}
+  EvaluatingStepper(const Model& model, Merge merge)
+      : engine_(model, merge, false),
+        store_(engine_.store),
+        equal_only_(merge == Merge::subsume && !engine_.analysis.monotone()) {}
 
   void initial(Word label, Expansion& out) override {
     engine_.terms.reset();
@@ -39,7 +42,10 @@ class EvaluatingStepper final : public Stepper, OutcomeSink {
 
   bool covers(const Word* cover, const Word* node) override { return engine_.codec->covers(cover, node); }
   std::span<std::uint8_t> fired() override { return store_.fired; }
-  void count(Counters& counters) const override { store_.count(counters); }
+  void count(Counters& counters) const override {
+    store_.count(counters);
+    if (equal_only_) counters["solver.equal_only"] = 1;
+  }
 
  private:
   void load(const Word* node) {
@@ -81,6 +87,7 @@ class EvaluatingStepper final : public Stepper, OutcomeSink {
 
   Engine engine_;
   Store& store_;
+  bool equal_only_;
   Parent parent_{};
   Expansion* out_ = nullptr;
   std::size_t parent_path_ = 0;

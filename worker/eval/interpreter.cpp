@@ -185,7 +185,7 @@ bool Interpreter::may_go_round(const Instruction& at, Next target) {
   const Mark latest = choices_.back().mark;
   if (store_.trail.size() > latest.trail + 2 * store_.cells.size() + 1024) store_.compact_trail(latest);
   const bool crowded = choices_.size() > max_choices || terms_.bytes() > term_bytes_ + max_term_bytes;
-  switch (loops_.enter({{target, frames_[frame_].serial}, ++calls_, probes_ > 0, crowded})) {
+  switch (loops_.enter({{target, frames_[frame_].serial}, ++calls_, probes_ > 0, crowded, choices_.size()})) {
     case LoopWatch::Verdict::go_on: return true;
     case LoopWatch::Verdict::too_many_splits: return give_up("a loop splits too often in one step");
     case LoopWatch::Verdict::too_long: return give_up("a step is too long to follow");

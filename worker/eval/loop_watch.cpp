@@ -8,8 +8,12 @@ namespace {
 constexpr std::uint32_t max_calls = 10'000'000;
 /// Shorter paths are the rule, and pay nothing.
 constexpr std::uint32_t first_watched_call = 8;
-/// Rounds of loops that add a guard, over all paths of a step: before long paths are cut, and before all are.
-constexpr std::uint32_t max_split_rounds = 500;
+/// Past any of these, a loop that adds guards is taken to have no bound: the untried alternatives of a path,
+/// its guards, and the rounds that add one over all paths of the step.
+constexpr std::size_t max_forks = 500;
+constexpr std::size_t max_guards = 2000;
+constexpr std::uint32_t max_split_rounds = 200'000;
+/// From then on long paths are cut, and all are after this many more rounds.
 constexpr std::uint32_t max_short_split_rounds = 10'000;
 /// How many cells an endless step may hash before it is given up, counting each context as at least 64.
 constexpr std::size_t max_followed_cells = 50'000'000;
@@ -20,8 +24,9 @@ void LoopWatch::begin_step() {
   kept_.count = UINT32_MAX;
   splits_ = store_.splits();
   split_rounds_ = 0;
+  first_guard_ = store_.path.size();
   if (endless_) followed_ = {};
-  endless_ = exhausted_ = false;
+  endless_ = exhausted_ = unbounded_ = false;
 }
 
 LoopWatch::Verdict LoopWatch::enter(const Call& call) {
@@ -57,7 +62,14 @@ bool LoopWatch::returned(const Call& call) {
 bool LoopWatch::splits_too_often(const Call& call) {
   if (splits_ == store_.splits()) return false;
   splits_ = store_.splits();
-  return ++split_rounds_ > (call.count >= first_watched_call ? max_split_rounds : max_short_split_rounds);
+  ++split_rounds_;
+  if (!unbounded_) {
+    unbounded_ = call.forks > max_forks || store_.path.size() > first_guard_ + max_guards ||
+                 split_rounds_ > max_split_rounds;
+    if (!unbounded_) return false;
+    split_rounds_ = 0;
+  }
+  return call.count >= first_watched_call || split_rounds_ > max_short_split_rounds;
 }
 
 // A clash of hashes can only lose outcomes of a step that is reported anyway.

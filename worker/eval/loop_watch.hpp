@@ -30,6 +30,7 @@ class LoopWatch {
     std::uint32_t count = 0;  ///< Of the calls on the path, with this one.
     bool probing = false;     ///< Inside the attempt of a `probe`.
     bool crowded = false;     ///< The step holds too much memory.
+    std::size_t forks = 0;    ///< The alternatives that the path has left untried.
   };
 
   explicit LoopWatch(const Store& store) : store_(store) {}
@@ -52,6 +53,8 @@ class LoopWatch {
 
   std::uint64_t splits_ = 0;
   std::uint32_t split_rounds_ = 0;
+  std::size_t first_guard_ = 0;
+  bool unbounded_ = false;
 
   bool endless_ = false;
   bool exhausted_ = false;

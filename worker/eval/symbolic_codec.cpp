@@ -22,7 +22,8 @@ class SymbolicCodec final : public NodeCodec {
         solver_(solver),
         merge_(merge),
         projection_(analysis.reads_form() ? Merge::none : merge),
-        subsumes_(merge == Merge::subsume && analysis.monotone()),
+        subsumes_(merge == Merge::subsume && !analysis.reads_form()),
+        monotone_(analysis.monotone()),
         cells_(map.state_cells),
         reader_(terms),
         sieve_(terms) {
@@ -74,7 +75,7 @@ class SymbolicCodec final : public NodeCodec {
     }
     if (sieve_.rules_out(NodeFormat{}.words(cover))) return false;
     read(cover, outer_);
-    if (outer_includes_inner()) return true;
+    if (outer_includes_inner()) return monotone_ || includes(inner_, outer_);
     sieve_.note_failure(NodeFormat{}.words(cover), {outer_.cells, outer_.path}, {inner_.cells, inner_.path});
     return false;
   }
@@ -90,7 +91,11 @@ class SymbolicCodec final : public NodeCodec {
       if (wide != narrow && wide.is_constant() && narrow.is_constant()) return false;
     }
     if (outer_.symbols > inner_first_) move_inner_symbols(2 * outer_.symbols - inner_first_);
-    return solver_.includes({outer_.cells, outer_.path}, {inner_.cells, inner_.path}) == Answer::yes;
+    return includes(outer_, inner_);
+  }
+
+  bool includes(const Context& wide, const Context& narrow) {
+    return solver_.includes({wide.cells, wide.path}, {narrow.cells, narrow.path}) == Answer::yes;
   }
 
   std::span<Value> state(Context& context) const { return std::span(context.cells).first(cells_); }
@@ -177,6 +182,7 @@ class SymbolicCodec final : public NodeCodec {
   Merge merge_;
   Merge projection_;  // `none` leaves the cells as they are written.
   bool subsumes_;
+  bool monotone_;  // If not, a node only covers those with the very same values.
   bool timed_ = false;
   std::size_t cells_;
   std::size_t key_cells_ = 0;

@@ -27,7 +27,10 @@ struct Solver::Parts {
   Parts(const Model& model, Terms& terms) : model(model), terms(terms), chain(terms) {}
 
   Answer counted(Answer answer) {
-    unknown += answer == Answer::unknown ? 1 : 0;
+    if (answer != Answer::unknown) return answer;
+    ++unknown;
+    // Nothing can be proved any more, and many such questions would keep the run from stopping in time.
+    chain.z3().hurry();
     return answer;
   }
 

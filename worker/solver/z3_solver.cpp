@@ -26,6 +26,8 @@ constexpr Limits linear_limits{20'000'000, std::chrono::seconds(10)};
 constexpr Limits hard_limits{1'000'000, std::chrono::seconds(1)};
 /// Past this, Z3 may be lost in arithmetic that no interrupt reaches.
 constexpr unsigned max_degree = 16;
+/// How often the times may be halved.
+constexpr unsigned max_haste = 4;
 
 /// Z3 failed or was interrupted, and its context is of no further use.
 struct Z3Error : std::exception {};
@@ -75,8 +77,9 @@ struct Question {
 
 class Z3Solver::Session {
  public:
-  Session()
-      : context_(make_context()),
+  explicit Session(const unsigned& haste)
+      : haste_(haste),
+        context_(make_context()),
         z3_(context_.get()),
         kept_(z3_, Z3_mk_simple_solver(z3_)),
         watchdog_([this] { Z3_interrupt(z3_); }) {
@@ -140,7 +143,7 @@ class Z3Solver::Session {
   }
 
   Answer check(Z3_solver solver, Limits limits, const Question& question) {
-    watchdog_.start(limits.time);
+    watchdog_.start(limits.time / (1U << haste_));
     for (Z3_ast formula : question.formulas) Z3_solver_assert(z3_, solver, formula);
     const Z3_lbool result = Z3_solver_check(z3_, solver);
     if (watchdog_.stop()) throw Z3Error();
@@ -156,6 +159,7 @@ class Z3Solver::Session {
     return Answer::yes;
   }
 
+  const unsigned& haste_;
   Context context_;
   Z3_context z3_;
   CountedSolver kept_;
@@ -165,12 +169,14 @@ class Z3Solver::Session {
 Z3Solver::Z3Solver(Terms& terms) : terms_(terms) {}
 Z3Solver::~Z3Solver() = default;
 
+void Z3Solver::hurry() { haste_ = std::min(haste_ + 1, max_haste); }
+
 Answer Z3Solver::decide(std::span<const Value> formulas, Valuation* solution) {
   const auto start = std::chrono::steady_clock::now();
   Answer answer = Answer::unknown;
   for (const Attempt attempt : {Attempt::first, Attempt::second}) {
     try {
-      if (!session_) session_ = std::make_unique<Session>();
+      if (!session_) session_ = std::make_unique<Session>(haste_);
       answer = session_->decide(terms_, formulas, solution, attempt);
     } catch (const Z3Error&) {
       session_.reset();

@@ -20,10 +20,14 @@ class Z3Solver {
   [[nodiscard]] std::uint64_t questions() const { return questions_; }
   [[nodiscard]] std::uint64_t microseconds() const { return microseconds_; }
 
+  /// Halves the time for later questions, down to a floor.
+  void hurry();
+
  private:
   class Session;
 
   Terms& terms_;
+  unsigned haste_ = 0;
   std::unique_ptr<Session> session_;
   std::uint64_t questions_ = 0;
   std::uint64_t microseconds_ = 0;

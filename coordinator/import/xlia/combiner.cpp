@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/model/walk.hpp"
-
 namespace trawl::xlia {
 namespace {
 
@@ -18,29 +16,13 @@ void check_count(const Emitter& out, const std::vector<StmtId>& operands, Positi
 
 }  // namespace
 
-Combiner::Waits Combiner::waits(StmtId stmt) const {
-  Waits found;
-  const Model& model = out_->model();
-  if (model.links.empty()) return found;
-  for (const StmtId id : reachable_statements(model, {stmt})) {
-    const Stmt& part = model.stmts[id];
-    if (part.kind == StmtKind::offer) found.offers.insert(LinkId{part.id});
-    if (part.kind == StmtKind::accept) found.accepts.insert(LinkId{part.id});
-    found.runs_machine |= part.kind == StmtKind::run;
-  }
-  return found;
-}
-
-bool Combiner::may_wait(StmtId stmt) const {
-  const Waits found = waits(stmt);
-  return !found.offers.empty() || !found.accepts.empty();
-}
+bool Combiner::may_wait(StmtId stmt) const { return !Waits(out_->model(), stmt).empty(); }
 
 std::set<LinkId> Combiner::crossing(const std::vector<StmtId>& operands, bool machines_only) const {
   std::set<LinkId> found;
   Waits earlier;
   for (const StmtId operand : operands) {
-    Waits own = waits(operand);
+    const Waits own(out_->model(), operand);
     if (machines_only && !own.runs_machine) continue;
     for (const LinkId link : own.offers) {
       if (earlier.accepts.contains(link)) found.insert(link);
@@ -48,8 +30,7 @@ std::set<LinkId> Combiner::crossing(const std::vector<StmtId>& operands, bool ma
     for (const LinkId link : own.accepts) {
       if (earlier.offers.contains(link)) found.insert(link);
     }
-    earlier.offers.merge(own.offers);
-    earlier.accepts.merge(own.accepts);
+    earlier.add(own);
   }
   return found;
 }
@@ -62,6 +43,7 @@ void Combiner::check_rendezvous() const {
                              "|i|, |,|, |and| or |a|",
                              out_->model().links[link].name, where.first));
   }
+  check_nesting(*out_, gatherings_);
 }
 
 StmtId Combiner::combine(const std::string& op, std::vector<StmtId> operands, Position position) {
@@ -132,6 +114,34 @@ StmtId Combiner::unless(StmtId blocker, StmtId stmt) {
 }
 
 StmtId Combiner::concurrent(const std::string& op, const std::vector<StmtId>& operands, Position position) {
+  const std::vector<StmtId> lifted = lift(op, operands);
+  const StmtId result = side_by_side(op, lifted, position);
+  Gathering gathering{.op = op, .position = position};
+  for (const StmtId operand : lifted) {
+    if (Waits own(out_->model(), operand); !own.empty()) gathering.operands.push_back(std::move(own));
+  }
+  if (gathering.operands.size() < 2) return result;
+  if (op == "|i|" || op == "|,|") compositions_[result] = {gatherings_.size(), lifted};
+  gatherings_.push_back(std::move(gathering));
+  return result;
+}
+
+// A rendez-vous takes one path of each operand, so nested uses of one operator become a single one.
+std::vector<StmtId> Combiner::lift(const std::string& op, const std::vector<StmtId>& operands) {
+  std::vector<StmtId> lifted;
+  for (const StmtId operand : operands) {
+    const auto inner = compositions_.find(operand);
+    if (inner == compositions_.end() || gatherings_[inner->second.gathering].op != op) {
+      lifted.push_back(operand);
+      continue;
+    }
+    gatherings_[inner->second.gathering].lifted = true;
+    lifted.insert(lifted.end(), inner->second.operands.begin(), inner->second.operands.end());
+  }
+  return lifted;
+}
+
+StmtId Combiner::side_by_side(const std::string& op, const std::vector<StmtId>& operands, Position position) {
   const std::set<LinkId> links = crossing(operands, false);
   met_.insert(links.begin(), links.end());
   if (!links.empty() || op == "|a|") return meet(op, operands, position);

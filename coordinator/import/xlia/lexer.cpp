@@ -116,6 +116,7 @@ class Lexer {
       found = *longer;
     } else if (single_symbols.find(peek()) == std::string_view::npos) {
       const auto byte = static_cast<unsigned char>(peek());
+      if (byte >= 0x80) fail("only strings and comments may hold characters outside ASCII");
       fail(std::isprint(byte) != 0 ? fmt::format("unexpected character '{}'", peek())
                                    : fmt::format("unexpected byte 0x{:02X}", byte));
     }

@@ -153,7 +153,8 @@ StmtId Control::step(Unit& unit) {
   return once(unit, "step", [&] {
     StmtId rest = out_->fail();
     if (!unit.children.empty()) {
-      rest = ranks(unit, false, inner_step(unit));
+      rest = inner_step(unit);
+      if (!unit.edges.empty()) rest = ranks(unit, false, rest);
     } else {
       const StmtId first = block(unit, "@run");
       const StmtId own = schedule(unit);

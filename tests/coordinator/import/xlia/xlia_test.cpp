@@ -93,6 +93,16 @@ TEST(XliaModel, OnlyAnUnfinishedSystemDeadlocks) {
   EXPECT_FALSE(explore_text(ending, {.path = "m.xlia"}, 3).deadlock);
 }
 
+TEST(XliaModel, ALoopWithABoundIsFollowedToItsEnd) {
+  const auto tree = [](const std::string& step) {
+    return explore_text(header + stepping("var int[10] a; var int n = 0; var int i = 0;", step),
+                        {.path = "m.xlia"}, 1)
+        .per_depth;
+  };
+  EXPECT_THAT(tree("for (i = 0; i < 10; i++) { if a[i] > 0 { n++; } }"), ElementsAre(1, 1024));
+  EXPECT_THAT(tree("for (i = 0; i < 600; i++) { guard a[0] > i; }"), ElementsAre(1, 1));
+}
+
 TEST(XliaModel, AnOptionSetsAConstant) {
   const std::string text = header + stepping("const int LIMIT = 1; var int n = 0;", "guard n < LIMIT; n++;");
   EXPECT_THAT(explore_text(text, {.path = "m.xlia", .defines = {"LIMIT=2"}}, 3).per_depth,
@@ -125,6 +135,14 @@ TEST(XliaSubsumption, ComparesTheData) {
   const ExploredTree tree =
       explore_text(counter, {.path = "m.xlia", .predicates = {"n == 4"}}, 6, Merge::subsume);
   EXPECT_EQ(total(tree.satisfying[0]), 1U);
+}
+
+TEST(XliaSubsumption, MergesEqualSetsWhereInclusionIsUnsound) {
+  const std::string text =
+      header +
+      stepping("var int x = 0; var int y = 0; port input p(int);",
+               "{|or#else| guard x > 5; { input p(y); guard 0 <= y <= 3; x = (x + y) % 4; y = 0; } }");
+  EXPECT_THAT(explore_text(text, {.path = "m.xlia"}, 2, Merge::subsume).per_depth, ElementsAre(1, 1, 0));
 }
 
 TEST(XliaSubsumption, ReachesExactlyWhatEnumerationDoes) {
@@ -173,6 +191,7 @@ TEST(XliaErrors, GiveTheirPlaceAndCause) {
       {"system S { `/* }", "comment is never closed"},
       {stepping("var string s = `\"a;", ""), "string is never closed"},
       {stepping(x, "x = 1 `}"), "expected ';', found '}'"},
+      {stepping("var int caf`\u00e9;", ""), "outside ASCII"},
       {stepping(x, "x = `1/0;"), "denominator"},
       {stepping(x, "x = `y;"), "unknown name 'y'"},
       {stepping(x + "var bool `x;", ""), "already declared"},
@@ -203,6 +222,14 @@ TEST(XliaErrors, GiveTheirPlaceAndCause) {
        "{ transition { input p; } } }"
        " @schedule`{ |;| } connect< rdv > { output A->p; input B->p; } }",
        "cannot take place under |;|"},
+      {"system S { port p; machine A { @run{ output p; } } statemachine G { state< start & and > `g { "
+       "machine B { "
+       "@run{ input p; } } machine C { @run{ input p; } } } } connect< multirdv > { output p; input p; } }",
+       "may involve several of the machines"},
+      {"system S { port p; machine A { @run{ output p; output p; } } machine `G { machine B { @run{ input p; "
+       "} } "
+       "machine C { @run{ input p; } } @irun{ } } connect< rdv > { output p; input p; } }",
+       "may involve several of the machines"},
       {stepping("var `int[1000][1000][1000] a;", ""), "cells"},
   };
   for (auto [text, cause] : errors) {
