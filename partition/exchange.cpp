@@ -31,6 +31,13 @@ void Exchange::route(RecordFormat format, std::span<const Word> records) {
   const std::uint32_t count = lanes();
   if (count == 1) return outboxes_[0].append(records);
   WordBuffer* const outboxes = outboxes_.data();
+  if (owning_.mask != 0) {
+    for (const Word* record : Records(format, records)) {
+      const Word part = record[format.header_words + owning_.word] & owning_.mask;
+      outboxes[owner_of(hash_words(&part, 1), count)].append({record, format.size(record)});
+    }
+    return;
+  }
   with_width(format.has_depth() ? 0 : format.node.fixed_words, [&](auto width) {
     if constexpr (width() == 0) {
       for (const Word* record : Records(format, records)) {

@@ -20,6 +20,8 @@ class Exchange {
   WordBuffer& outbox(Address to) { return outboxes_[to]; }
   /// Puts each record in the outbox of its node's owner.
   void route(RecordFormat format, std::span<const Word> records);
+  /// From now on the bits `mask` of word `word` of a concrete node alone decide its owner.
+  void own_by(std::uint32_t word, Word mask) { owning_ = {word, mask}; }
   /// Delivers this lane's own outbox, and sends the others that are large enough to be worth it.
   void send_full() { send_from(batch_words_); }
   void flush() { send_from(1); }
@@ -57,6 +59,10 @@ class Exchange {
   Parcel::Kind kind_ = Parcel::Kind::candidates;
   std::vector<WordBuffer> outboxes_;
   WordBuffer own_;
+  struct {
+    std::uint32_t word = 0;
+    Word mask = 0;
+  } owning_;
   std::vector<Peer> peers_;
   std::vector<Address> thieves_;
   std::uint32_t congested_lanes_ = 0;

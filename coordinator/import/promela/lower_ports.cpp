@@ -35,7 +35,7 @@ Lowering::Move Lowering::port_transfer(Instance& self, StepId step, LeafId port)
   for (std::size_t i = 0; i < fields.size(); ++i) {
     if (fields[i].kind == Scalar::Kind::channel)
       model_.sources.fail(statement.position, "a port cannot carry a channel");
-    const bool is_flag = fields[i].bits == 1 || fields[i].kind == Scalar::Kind::boolean;
+    const bool is_flag = fields[i].bits == 1 || program_[port].channel->widened;
     const VarId field = model_.variables.add(
         {.name = fmt::format("field {}", i),
          .sort = is_flag ? Sort::boolean : Sort::integer,

@@ -155,7 +155,8 @@ ChannelType Parser::channel_type() {
     if (result.fields.size() > max_capacity) fail(position, "a message has too many fields");
   } while (in_.accept(","));
   in_.expect("}");
-  if (result.fields.size() == 1 && result.fields[0].bits == 1) result.fields[0].bits = 8;  // As in Spin.
+  result.widened = result.fields.size() == 1 && result.fields[0].bits == 1;
+  if (result.widened) result.fields[0].bits = 8;  // As in Spin.
   return result;
 }
 

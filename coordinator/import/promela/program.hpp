@@ -35,6 +35,8 @@ struct Scalar {
 struct ChannelType {
   std::uint32_t capacity = 0;
   std::vector<Scalar> fields;
+  /// Its one field was declared with one bit, and takes a byte.
+  bool widened = false;
 
   bool operator==(const ChannelType&) const = default;
 };

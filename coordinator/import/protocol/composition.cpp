@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <deque>
 
 #include "coordinator/import/protocol/follower.hpp"
@@ -15,6 +16,16 @@ StmtId first_of(Builder& builder, const std::vector<StmtId>& statements) {
   const auto middle = statements.begin() + std::ssize(statements) / 2;
   const StmtId earlier = first_of(builder, {statements.begin(), middle});
   return builder.or_else(earlier, first_of(builder, {middle, statements.end()}));
+}
+
+/// Equal for protocols that differ only in the order of the operands of `+`, `|` and `||`.
+std::string sorted_text(const Term& term) {
+  if (term.parts.empty()) return text_of(term);
+  std::vector<std::string> parts;
+  parts.reserve(term.parts.size());
+  for (const TermPtr& part : term.parts) parts.push_back(sorted_text(*part));
+  if (!term.is_sequence()) std::ranges::sort(parts);
+  return fmt::format("{}({})", static_cast<int>(term.kind), fmt::join(parts, " "));
 }
 
 /// An error leads to a halted state, which counts as a way to stop: what can only end in one does not
@@ -146,6 +157,12 @@ void lower_composition(const Composition& composition, Model& model) { Consent(c
 
 void lower_difference(const Party& first, const Party& second, Model& model, std::uint64_t flat_states) {
   Builder build(model);
+  // The words of a wide parallel part are far too many to try, and mostly both files have it alike.
+  if (sorted_text(*first.protocol) == sorted_text(*second.protocol)) {
+    model.init = build.skip();
+    model.step = build.fail();
+    return;
+  }
   struct Side {
     Follower follower;
     /// The word so far begins none of its traces.

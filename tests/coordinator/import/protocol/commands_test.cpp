@@ -100,6 +100,7 @@ TEST_F(Protocols, FollowAWideParallelWithoutExpandingIt) {
     folder.write("user.bp", "!i.open ; " + repeated(64, "!i.m", "", " ; ") + " ; !i.close");
     EXPECT_EQ(report({"wide.bp", "user.bp"})["states"], 133);
     EXPECT_EQ(violations({"wide.bp", "user.bp"}), Kinds{});
+    EXPECT_EQ(trawl({"diff", "wide.bp", "wide.bp"}).status, 0);
   }
 }
 
@@ -251,6 +252,9 @@ TEST_F(Protocols, TakeArgumentsFromTheNarrowestSetOrLeaveThemUnknown) {
   component("?i.a*", code, trawl({"env", "C.toml", "--format", "values"}).out);
   EXPECT_THAT(read("C.toml"), HasSubstr("[values.i.a]"));
   EXPECT_EQ(violations({"C.toml"}).size(), 1);
+  component("?i.a{!o.x}", "active proctype c() { bit b; i_a?_; o_x!0; o_x_return?b; do :: b = 1 - b od }",
+            "values.i.int = [1]");
+  EXPECT_EQ(violations({"C.toml"}), (Kinds{{"C:full", "divergence"}}));
   component("?i.a*", "active proctype c() { do :: i_a?_ -> i_a_return!0 od }", "");
   EXPECT_EQ(violations({"C.toml"}), Kinds{});
   component("?i.a*", "active proctype c() { byte n; do :: i_a?n -> n != 9; i_a_return!0 od }", "");
@@ -331,7 +335,7 @@ TEST_F(Protocols, ExportAJavaDriverThatRuns) {
 }
 
 TEST_F(Protocols, ResumeAKilledRoundWithEachAlternativeBegunOnce) {
-  ASSERT_EQ(shell(TRAWL_SOURCE_DIR "/configs/bench/protocols.py uneven 2 . > /dev/null"), 0);
+  ASSERT_EQ(shell(TRAWL_SOURCE_DIR "/configs/bench/protocols.py uneven 3 . > /dev/null"), 0);
   const nlohmann::json whole = report({"uneven.toml", "--part", "Service:shrunk"})["properties"][0];
   TrawlProcess killed(folder, {"check", "uneven.toml", "--part", "Service:shrunk", "--store", "killed",
                                "--threads", "1", "--no-native", "--checkpoint", "0.01"});
@@ -344,7 +348,7 @@ TEST_F(Protocols, ResumeAKilledRoundWithEachAlternativeBegunOnce) {
   EXPECT_GT(resumed["resumed_from"], 0);
   EXPECT_EQ(resumed["states"], whole["states"]);
   EXPECT_EQ(resumed["properties"][0]["alternatives"],
-            nlohmann::json::parse(R"({"total": 100, "begun": 100, "violated": []})"));
+            nlohmann::json::parse(R"({"total": 1000, "begun": 1000, "violated": []})"));
 }
 
 }  // namespace
