@@ -107,7 +107,23 @@ class TreeBuilder {
     shown.marks = satisfied("observe", node);
     for (std::string& text : satisfied("reach", node)) shown.marks.push_back(std::move(text));
     shown.cut = reason_to_stop(node, shown.depth);
-    if (!shown.cut) expand(node, full);
+    if (shown.cut) return;
+    const StoredNode* cover = successor_of(node);
+    if (cover == nullptr) return expand(node, full);
+    shown.cut = Cut{"merge", "its values lie within a later node's"};
+    merges_.emplace_back(*node.place, cover);
+  }
+
+  /// A search need not expand a stored node once a later one covers it.
+  const StoredNode* successor_of(const StoredNode& node) {
+    if (!node.children.empty() || !format_.symbolic() || options_.merge != Merge::subsume ||
+        options_.needs_depths()) {
+      return nullptr;
+    }
+    for (const StoredNode* rival : by_key_[key_of(node.words)]) {
+      if (rival != &node && stepper_->covers(rival->words.data(), node.words.data())) return rival;
+    }
+    return nullptr;
   }
 
   /// Stored contexts find the children. Contexts that keep their whole paths give the labels.

@@ -212,7 +212,12 @@ TEST_F(Analyses, TheTreeSaysWhatCutEachLeaf) {
   EXPECT_EQ(cut_by(tree({"m.xlia", "--avoid", "M.x == 5"}), "avoid").size(), 1);
   EXPECT_EQ(tree({"m.xlia", "--merge", "none", "--limit", "20"}).size(), 20);
 
-  const Json run = json({"explore", warehouse, "--reduce", "none", "--threads", "2"}, 0);
+  for (const Json& node : tree({warehouse})) {
+    EXPECT_TRUE(node["cut"].is_null() || node["cut"]["into"].is_number()) << node;
+  }
+
+  folder_.write("m.pml", "byte x; active [3] proctype P() { do :: x = (x + _pid) % 5; skip od }");
+  const Json run = json({"explore", "m.pml", "--reduce", "none", "--threads", "2"}, 0);
   const Json whole = tree({"--limit", "10000"});
   EXPECT_EQ(whole.size(), run["transitions"]);
   EXPECT_EQ(whole.size() - cut_by(whole, "merge").size(), run["states"]);
