@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <unordered_map>
 
-#include "common/errors.hpp"
 #include "common/node/records.hpp"
 #include "partition/ownership.hpp"
 #include "partition/pages.hpp"
@@ -9,6 +7,40 @@
 
 namespace trawl {
 namespace {
+
+/// A hash table from some words of a node to its index. An entry is half a hash, and the index plus one.
+class Index {
+ public:
+  /// The entry whose index passes `matches`, or else an empty one.
+  template <class Matches>
+  Word& entry(Word hash, Matches matches) {
+    for (Word at = hash >> 32;; ++at) {
+      Word& found = entries_[at & (entries_.size() - 1)];
+      if (found == 0 || ((found ^ hash) <= index_mask && matches(index_in(found)))) return found;
+    }
+  }
+
+  /// `VisitedSet::absent` for an empty entry.
+  static std::uint32_t index_in(Word entry) { return (entry & index_mask) - 1; }
+
+  /// Entries move afterwards.
+  void set(Word& place, Word hash, std::uint32_t index) {
+    count_ += std::exchange(place, (hash & ~index_mask) | (index + 1)) == 0;
+    if (count_ <= entries_.size() / 2) return;
+    for (const Word old : std::exchange(entries_, std::vector<Word>(2 * entries_.size()))) {
+      if (old != 0) entry(old, [](std::uint32_t /*index*/) { return false; }) = old;
+    }
+  }
+
+  /// With the room that the next growth needs.
+  [[nodiscard]] std::size_t memory_bytes() const { return 3 * entries_.size() * sizeof(Word); }
+
+ private:
+  static constexpr Word index_mask = UINT32_MAX;
+
+  std::vector<Word> entries_ = std::vector<Word>(256);
+  std::size_t count_ = 0;
+};
 
 /// Nodes of any length. An equal node is found by its hash; a cover among the nodes with the same key.
 class SymbolicSet final : public VisitedSet {
@@ -20,25 +52,24 @@ class SymbolicSet final : public VisitedSet {
 
   void locate(std::span<const Word> records, bool or_cover, std::vector<std::uint32_t>& indices) override {
     for (const Word* record : Records(format_, records)) {
-      const auto node = format_.node.words(record + format_.header_words);
-      const Word entry = slot(node, hash_words(node));
-      indices.push_back(entry != 0 || !or_cover ? index_in(entry) : find_cover(node.data(), UINT32_MAX));
+      const Word* node = record + format_.header_words;
+      const std::uint32_t equal = find_equal(node);
+      indices.push_back(equal == absent && or_cover ? find_cover(node, UINT32_MAX) : equal);
     }
   }
 
   bool superseded(const Word* node) override {
-    const auto key = format_.node.key(node);
-    const auto group = same_key_.find(hash_words(key));
-    if (group == same_key_.end()) return false;
-    const std::uint32_t own = index_in(slot(format_.node.words(node), hash_words(format_.node.words(node))));
     // In an endless graph, handing on without limit could put a node's children off for ever.
     constexpr std::uint8_t max_handovers = 16;
-    if (own == absent || handovers_[own] == max_handovers) return false;
-    for (auto later = group->second.rbegin(); later != group->second.rend() && *later > own; ++later) {
-      if (!std::ranges::equal(key, format_.node.key(stored(*later))) || !covers_(stored(*later), node))
-        continue;
-      handovers_[*later] = std::max<std::uint8_t>(handovers_[*later], handovers_[own] + 1);
-      std::erase(group->second, own);
+    const std::uint32_t own = covers_ ? find_equal(node) : absent;
+    if (own == absent || rows_[own].handovers == max_handovers) return false;
+    std::uint32_t cover = absent;
+    for (std::uint32_t later = newest_alike(node); later != own && later != absent;
+         later = rows_[later].older) {
+      if (cover == absent && covers_(stored(later), node)) cover = later;
+      if (cover == absent || rows_[later].older != own) continue;
+      rows_[later].older = rows_[own].older;
+      rows_[cover].handovers = std::max<std::uint8_t>(rows_[cover].handovers, rows_[own].handovers + 1);
       return true;
     }
     return false;
@@ -47,90 +78,89 @@ class SymbolicSet final : public VisitedSet {
   void append_node(std::uint32_t index, WordBuffer& out) const override {
     out.append(format_.node.words(stored(index)));
   }
-  [[nodiscard]] std::uint32_t size() const override { return offsets_.size(); }
-  std::uint32_t& depth(std::uint32_t index) override { return depths_[index]; }
+  std::uint32_t& depth(std::uint32_t index) override { return rows_[index].depth; }
+  [[nodiscard]] std::uint32_t size() const override { return rows_.size(); }
   [[nodiscard]] std::size_t memory_bytes(std::uint64_t /*more*/) const override {
-    constexpr std::size_t bytes_per_key = 96;
-    return (used_ + 2 * table_.size() + 2 * offsets_.capacity()) * sizeof(Word) +
-           same_key_.size() * bytes_per_key;
+    return used_ * sizeof(Word) + 2 * rows_.size() * sizeof(Row) + by_node_.memory_bytes() +
+           by_key_.memory_bytes();
   }
 
  private:
-  static constexpr Word index_mask = UINT32_MAX;
+  struct Row {
+    std::size_t offset;
+    std::uint32_t depth;
+    /// The node with the same key that came before it.
+    std::uint32_t older = absent;
+    /// The longest chain of nodes that have left their expansion to this one.
+    std::uint8_t handovers = 0;
+  };
 
-  /// `absent` for an empty entry.
-  static std::uint32_t index_in(Word entry) { return (entry & index_mask) - 1; }
   [[nodiscard]] Word* stored(std::uint32_t index) const {
-    return reinterpret_cast<Word*>(arena_.data()) + offsets_[index];
+    return reinterpret_cast<Word*>(arena_.data()) + rows_[index].offset;
   }
 
-  /// An entry is the top half of the hash, and the index plus one.
-  Word& slot(std::span<const Word> node, Word hash) {
-    for (Word at = hash >> 32;; ++at) {
-      Word& entry = table_[at & (table_.size() - 1)];
-      if (entry == 0) return entry;
-      if ((entry ^ hash) <= index_mask &&
-          std::ranges::equal(node, format_.node.words(stored(index_in(entry))))) {
-        return entry;
-      }
-    }
+  Word& node_entry(std::span<const Word> node, Word hash) {
+    return by_node_.entry(hash, [&](std::uint32_t index) {
+      return std::ranges::equal(node, format_.node.words(stored(index)));
+    });
+  }
+  Word& key_entry(std::span<const Word> key, Word hash) {
+    return by_key_.entry(
+        hash, [&](std::uint32_t index) { return std::ranges::equal(key, format_.node.key(stored(index))); });
+  }
+  std::uint32_t find_equal(const Word* node) {
+    return Index::index_in(node_entry(format_.node.words(node), hash_words(format_.node.words(node))));
+  }
+  std::uint32_t newest_alike(const Word* node) {
+    return Index::index_in(key_entry(format_.node.key(node), hash_words(format_.node.key(node))));
   }
 
+  // Later nodes were not covered by earlier ones, so they tend to be the larger sets, and go first.
   std::uint32_t find_cover(const Word* node, std::uint32_t depth) {
-    const auto key = format_.node.key(node);
-    const auto group = same_key_.find(hash_words(key));
-    if (group == same_key_.end()) return absent;
-    // Later nodes were not covered by earlier ones, so they tend to be the larger sets.
-    for (auto index = group->second.rbegin(); index != group->second.rend(); ++index) {
-      const Word* cover = stored(*index);
-      if (format_.has_depth() && depths_[*index] > depth) continue;
-      if (std::ranges::equal(key, format_.node.key(cover)) && covers_(cover, node)) return *index;
-    }
-    return absent;
+    if (!covers_) return absent;
+    std::uint32_t index = newest_alike(node);
+    while (index != absent && !(rows_[index].depth <= depth && covers_(stored(index), node)))
+      index = rows_[index].older;
+    return index;
   }
 
   void add(std::span<const Word> records, Admitted& out, bool seek_cover) {
     for (const Word* record : Records(format_, records)) {
       const auto node = format_.node.words(record + format_.header_words);
       const std::span whole(record, format_.size(record));
+      const std::uint32_t depth = format_.has_depth() ? record[1] : 0;
       const Word hash = hash_words(node);
-      Word& entry = slot(node, hash);
+      Word& entry = node_entry(node, hash);
       if (entry != 0) {
-        if (format_.has_depth()) lower(depths_[index_in(entry)], whole, out);
-      } else if (!seek_cover || find_cover(node.data(), format_.has_depth() ? record[1] : 0) == absent) {
-        entry = (hash & ~index_mask) | (size() + 1);
-        if (format_.has_depth()) depths_.push_back(record[1]);
+        if (format_.has_depth()) lower(rows_[Index::index_in(entry)].depth, whole, out);
+      } else if (!seek_cover || find_cover(node.data(), depth) == absent) {
+        by_node_.set(entry, hash, size());
+        keep(node, depth);
         out.fresh.append(whole);
-        keep(node);
       }
     }
   }
 
-  void keep(std::span<const Word> node) {
-    if (size() >= INT32_MAX)
-      throw Failure("more than 2 billion contexts on one thread; resume with more threads");
-    handovers_.push_back(0);
-    if (covers_) same_key_[hash_words(format_.node.key(node.data()))].push_back(size());
+  void keep(std::span<const Word> node, std::uint32_t depth) {
     const std::size_t bytes = (used_ + node.size()) * sizeof(Word);
     if (bytes > arena_.size()) arena_.grow(2 * bytes);
-    offsets_.push_back(std::exchange(used_, used_ + node.size()));
+    rows_.push_back({std::exchange(used_, used_ + node.size()), depth});
     std::ranges::copy(node, stored(size() - 1));
-    if (size() <= table_.size() / 2) return;
-    for (const Word entry : std::exchange(table_, std::vector<Word>(2 * table_.size()))) {
-      if (entry != 0) slot(format_.node.words(stored(index_in(entry))), entry) = entry;
-    }
+    if (!covers_) return;
+    const auto key = format_.node.key(node.data());
+    const Word hash = hash_words(key);
+    Word& newest = key_entry(key, hash);
+    rows_.back().older = Index::index_in(newest);
+    by_key_.set(newest, hash, size() - 1);
   }
 
   RecordFormat format_;
   Covers covers_;
   Pages arena_;
   std::size_t used_ = 0;
-  std::vector<std::size_t> offsets_;
-  std::vector<std::uint32_t> depths_;
-  /// The longest chain of nodes that have left their expansion to this one.
-  std::vector<std::uint8_t> handovers_;
-  std::vector<Word> table_ = std::vector<Word>(256);
-  std::unordered_map<Word, std::vector<std::uint32_t>> same_key_;
+  std::vector<Row> rows_;
+  Index by_node_;
+  Index by_key_;
 };
 
 }  // namespace

@@ -71,6 +71,16 @@ TEST(Runs, StoppedAndResumedGivesTheCountOfAnUnbrokenRun) {
   EXPECT_EQ(part.json()["transitions"], unbroken["transitions"]);
 }
 
+TEST(Runs, ASymbolicSearchStaysExactBeyondMemory) {
+  const ScratchFolder folder;
+  const std::vector<std::string> search{"explore", root + "/configs/bench/orders.xlia", "--merge", "equal",
+                                        "--json"};
+  std::vector<std::string> capped = search;
+  capped.insert(capped.end(), {"--memory", "38M", "--threads", "1"});
+  EXPECT_EQ(run_trawl(folder, search).json()["states"], 32 * 32 * 32);
+  EXPECT_EQ(run_trawl(folder, capped).json()["states"], 32 * 32 * 32);
+}
+
 TEST(Protocols, TerminationAndCheckpointsAreRightAndTheirShortcutsWrong) {
   const ScratchFolder folder;
   EXPECT_EQ(run_trawl(folder, {"check", protocols + "termination.pml", "--fair"}).status, 0);
