@@ -29,6 +29,7 @@ trawl_library(partition PUBLIC trawl_storage PRIVATE MPI::MPI_C TBB::tbb)
 target_compile_options(trawl_partition PRIVATE $<$<CONFIG:Release>:-O3>)
 trawl_library(worker PUBLIC trawl_partition PRIVATE PkgConfig::Z3 TBB::tbb ${ASMJIT_LIBRARY})
 trawl_library(coordinator PUBLIC trawl_worker nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11 ${PUGIXML_LIBRARY})
+include(cmake/dashboard.cmake)
 target_compile_definitions(trawl_coordinator PRIVATE TRAWL_VERSION="${PROJECT_VERSION}")
 
 add_executable(trawl coordinator/cli/main.cpp)

@@ -26,3 +26,9 @@ endforeach()
 add_executable(print_promela tools/print_promela.cpp support/random_promela.cpp)
 target_include_directories(print_promela PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(print_promela PRIVATE -O0)
+
+# Debian installs Selenium for its own Python, which need not be the first on the PATH.
+find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
+add_test(NAME Dashboard
+  COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/coordinator/dashboard/dashboard_test.py $<TARGET_FILE:trawl>)
+set_tests_properties(Dashboard PROPERTIES TIMEOUT 300)

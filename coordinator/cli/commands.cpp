@@ -12,6 +12,8 @@ NamedCommand export_command();
 NamedCommand info_command();
 NamedCommand runs_command();
 NamedCommand clean_command();
+NamedCommand campaign_command();
+NamedCommand serve_command();
 NamedCommand env_command();
 NamedCommand diff_command();
 
@@ -28,6 +30,8 @@ std::vector<NamedCommand> all_commands() {
            info_command,
            runs_command,
            clean_command,
+           campaign_command,
+           serve_command,
            env_command,
            diff_command,
        }) {

@@ -77,6 +77,9 @@ void request_fields(auto& request, auto visit) {
   visit("max_steps", request.max_steps);
   visit("max_nodes", request.max_nodes);
   visit("max_width", request.max_width);
+  visit("first_round", request.first_round);
+  visit("last_round", request.last_round);
+  visit("swarm", request.swarm);
   visit("observe", request.observe);
   visit("reach", request.reach);
   visit("avoid", request.avoid);

@@ -4,6 +4,7 @@
 
 #include "common/errors.hpp"
 #include "worker/search/plan.hpp"
+#include "worker/search/swarm.hpp"
 
 namespace trawl {
 namespace {
@@ -193,8 +194,7 @@ void Conductor::next_phase() {
 void Conductor::after_search() {
   if (total(&Status::unsettled) > 0) return begin(Phase::search);
   if (orders_.best_rank != unlimited) return pause(Ending::found);
-  if (std::ranges::any_of(answers_, &Status::limited) || !options_.jump.milestones.empty())
-    return pause(Ending::limit);
+  if (std::ranges::any_of(answers_, &Status::limited) || scouts_only(options_)) return pause(Ending::limit);
   // A finite tree has no cycle.
   if (!needs_graph(start_.job) || !has_owners(start_.job)) return pause(Ending::exhausted);
   // The analysis starts afresh on every resume, and may not fit in memory: keep a search that took a while.

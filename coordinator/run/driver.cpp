@@ -2,13 +2,16 @@
 
 #include <fmt/core.h>
 
-#include <chrono>
+#include <cmath>
 
 #include "common/errors.hpp"
 #include "common/node/layout.hpp"
 #include "coordinator/export/reports.hpp"
 #include "coordinator/run/inventory.hpp"
 #include "coordinator/run/judge.hpp"
+#include "coordinator/run/stopwatch.hpp"
+#include "coordinator/run/timeline.hpp"
+#include "worker/search/swarm.hpp"
 #include "worker/solver/coarse_zones.hpp"
 
 namespace trawl {
@@ -17,16 +20,8 @@ namespace {
 /// A quick round ends after this many states, so that it stays quick however many alternatives it has.
 constexpr std::uint64_t quick_nodes = 1'000'000;
 constexpr std::uint64_t quick_symbolic_nodes = 20'000;
-
-class Stopwatch {
- public:
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
+/// A collision at a narrow point can make a vast model look small, so `--quick` bounds its exhaustive search.
+constexpr std::uint64_t small_model_nodes = 10'000'000;
 
 /// The keys of the sites that the search found too small.
 std::vector<std::uint32_t> outgrown_keys(const Model& model, const Results& results) {
@@ -55,10 +50,17 @@ class Driver {
     RunReport report{.request = request_, .store = session_.resources.store, .name = run_.folder().name()};
     const std::vector<Agenda::Part> parts =
         request_.checks() ? model_.agenda.parts : std::vector<Agenda::Part>{};
-    for (const std::string& property : chosen_properties(model_, request_)) {
-      if (parts.empty()) report.searches.push_back(decide(report.searches.size(), property));
-      for (const Agenda::Part& part : parts) decide_part(part, property, report.searches);
-    }
+    const std::vector<std::string> properties = chosen_properties(model_, request_);
+    search_count_ = properties.size() * std::max<std::size_t>(parts.size(), 1);
+    do {
+      report.searches.clear();
+      quick_ = false;
+      for (const std::string& property : properties) {
+        if (parts.empty()) report.searches.push_back(decide(report.searches.size(), property));
+        for (const Agenda::Part& part : parts) decide_part(part, property, report.searches);
+      }
+      ++passes_;
+    } while (request_.prunes() && report.resumable() && !must_stop());
     if (!report.resumable()) run_.finish(request_.checks() ? name_of(report.verdict()) : "");
     if (resumed) report.resumed_from = stored_before_;
     report.seconds = stopwatch_.seconds();
@@ -99,6 +101,7 @@ class Driver {
     bool afresh = !folder.has_job();
     if (afresh && number > 0 && must_stop()) return {.property = property, .reasons = {"not begun"}};
     session_.watcher->begin(title(property));
+    bool pruned = request_.prunes();
     for (std::vector<std::uint32_t> room = run_.room(number, part_.empty());; afresh = true) {
       make_room(room);
       const Plan plan = plan_for(property);
@@ -106,14 +109,21 @@ class Driver {
       if (afresh) {
         start.job = {prepare(plan.model, plan.goal), plan.options};
         try_coarse_zones(start.job.model, plan.options.merge, room);
+        if (pruned) use_swarm(start.job.options, request_.first_round, request_.last_round);
+        if (request_.prunes() && !pruned) start.job.options.max_nodes = small_model_nodes;
         folder.create(start.job);
       } else {
         start.job = folder.job();
         start.job.model.agenda = model_.agenda;
         start.from = folder.latest();
-        if (start.from) stored_before_ += start.from->results.states;
+        if (start.from && passes_ == 0) stored_before_ += start.from->results.states;
       }
-      const Checkpoint last = search(start);
+      const Checkpoint last = search(start, number);
+      if (request_.first_round < request_.last_round && last.ending == Ending::limit &&
+          looks_small(last.results)) {
+        pruned = false;
+        continue;
+      }
       const std::vector<std::uint32_t> keys = outgrown_keys(start.job.model, last.results);
       if (keys.empty()) return judge({run_, number, property, import_, plan, start, last}, session_);
       room.insert(room.end(), keys.begin(), keys.end());
@@ -121,12 +131,21 @@ class Driver {
     }
   }
 
-  Checkpoint search(Start& start) {
+  Checkpoint search(Start& start, std::uint32_t number) {
     if (start.from && !start.from->resumable()) return *start.from;
     constexpr double a_moment = 1e-3;  // Zero would mean no limit.
     start.budget = session_.resources.budget;
     if (start.budget.seconds > 0) start.budget.seconds = std::max(seconds_left(), a_moment);
-    return run_search(start, session_.resources.placement, *session_.watcher);
+    if (request_.prunes() && search_count_ > 1) start.budget.seconds = turn_seconds(number);
+    Timeline timeline(start, *session_.watcher);
+    return run_search(start, session_.resources.placement, timeline);
+  }
+
+  /// Pruned searches take turns, since the first might never end.
+  [[nodiscard]] double turn_seconds(std::uint32_t number) const {
+    const double turn = std::ldexp(30, passes_);
+    if (session_.resources.budget.seconds == 0) return turn;
+    return std::clamp(seconds_left() / static_cast<double>(search_count_ - number), 0.1, turn);
   }
 
   void make_room(const std::vector<std::uint32_t>& room) {
@@ -153,6 +172,8 @@ class Driver {
   std::string part_ = import_.part;
   bool quick_ = false;
   std::uint64_t stored_before_ = 0;
+  std::size_t search_count_ = 0;
+  int passes_ = 0;
 };
 
 }  // namespace

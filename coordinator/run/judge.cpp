@@ -5,6 +5,7 @@
 #include "coordinator/export/words.hpp"
 #include "coordinator/run/discoverer.hpp"
 #include "worker/search/stored_nodes.hpp"
+#include "worker/search/swarm.hpp"
 
 namespace trawl {
 namespace {
@@ -24,6 +25,13 @@ bool is_requested_cut(std::string_view cut) {
 
 std::string reason_for(const EndedSearch& search, const Session& session) {
   const Request& request = search.run.record().request;
+  if (swarm_of(search.start.job.options) != nullptr && search.last.ending != Ending::found) {
+    const auto share = estimated_coverage(search.last.results);
+    return "no violation in searches that prune at random" +
+           (share
+                ? fmt::format(", which saw an estimated {:.2g}% of the states", std::min(*share * 100, 99.0))
+                : "");
+  }
   switch (search.last.ending) {
     case Ending::exhausted: return "";
     case Ending::limit:

@@ -37,6 +37,13 @@ struct Request {
   std::uint64_t max_nodes = unlimited;
   std::uint64_t max_width = unlimited;
 
+  /// Bitstate rounds that replace the exhaustive search, counted from 1; zero: none. After more than one
+  /// round, a model that they showed to be small is searched exhaustively.
+  std::uint32_t first_round = 0;
+  std::uint32_t last_round = 0;
+  /// Bitstate searches without end.
+  bool swarm = false;
+
   std::vector<std::string> observe;
   std::string reach;
   std::vector<std::string> avoid;
@@ -51,6 +58,7 @@ struct Request {
   JumpOptions jump;
 
   [[nodiscard]] bool checks() const { return command == "check"; }
+  [[nodiscard]] bool prunes() const { return swarm || first_round != 0; }
   bool operator==(const Request&) const = default;
 };
 

@@ -7,6 +7,7 @@
 #include "common/node/layout.hpp"
 #include "worker/search/ancestry.hpp"
 #include "worker/search/plan.hpp"
+#include "worker/search/swarm.hpp"
 
 namespace trawl {
 namespace {
@@ -58,7 +59,7 @@ Lane::Lane(const Workshop& workshop, Address self)
       exchange_(workshop.transport, self, *this),
       explorer_(workshop.start, *stepper_, exchange_, workshop.store,
                 workshop.bytes_per_lane - probe_bytes(workshop)),
-      scouting_(job_.options.probe || !job_.options.jump.milestones.empty()) {
+      scouting_(job_.options.probe || scouts_only(job_.options)) {
   deal_alternatives(job_, exchange_);
   orders_.paused = true;
 }
@@ -99,7 +100,7 @@ bool Lane::halted() {
 bool Lane::advance() {
   switch (orders_.phase) {
     case Phase::load: return loader_ && loader_->work();
-    case Phase::search: return job_.options.jump.milestones.empty() ? search() : advance_scout();
+    case Phase::search: return scouts_only(job_.options) ? advance_scout() : search();
     default: return graph_->work();
   }
 }
@@ -124,15 +125,19 @@ void Lane::probe_if_due() {
 
 bool Lane::advance_scout() {
   if (!scouting_) return false;
-  const bool jumping = !job_.options.jump.milestones.empty();
   if (!scout_) {
     const auto& from = workshop_.start.from;
     const std::uint64_t seed =
         (job_.options.seed << 24) + (from ? from->segments.size() : 0) + exchange_.self();
-    // What a probe's solver leaves open says nothing about the exhaustive search.
-    if (!jumping) probe_stepper_ = workshop_.steppers.make();
-    scout_ = jumping ? make_jumper(job_, *stepper_, seed)
-                     : make_probe(job_, *probe_stepper_, seed, probe_bytes(workshop_));
+    if (swarm_of(job_.options) != nullptr) {
+      scout_ = make_swarm(job_, *stepper_, seed, workshop_.bytes_per_lane);
+    } else if (scouts_only(job_.options)) {
+      scout_ = make_jumper(job_, *stepper_, seed);
+    } else {
+      // What a probe's solver leaves open says nothing about the exhaustive search.
+      probe_stepper_ = workshop_.steppers.make();
+      scout_ = make_probe(job_, *probe_stepper_, seed, probe_bytes(workshop_));
+    }
   }
   const Scout::Outcome outcome = scout_->advance(explorer_.results());
   if (outcome == Scout::Outcome::found) explorer_.context().best_rank = unlimited - 1;
@@ -176,8 +181,7 @@ void Lane::begin_phase() {
   } else {
     loader_.reset();
     started_ = std::chrono::steady_clock::now();
-    if (exchange_.self() == 0 && !start.from && job_.options.jump.milestones.empty())
-      explorer_.add_initial_nodes();
+    if (exchange_.self() == 0 && !start.from && !scouts_only(job_.options)) explorer_.add_initial_nodes();
   }
 }
 

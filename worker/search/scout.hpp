@@ -27,4 +27,8 @@ std::unique_ptr<Scout> make_probe(const Job& job, Stepper& stepper, std::uint64_
 /// Hit-or-Jump, towards `SearchOptions::jump`.
 std::unique_ptr<Scout> make_jumper(const Job& job, Stepper& stepper, std::uint64_t seed);
 
+/// Bitstate searches one after the other, each with its own hash, order and depth: see `swarm.hpp`.
+std::unique_ptr<Scout> make_swarm(const Job& job, Stepper& stepper, std::uint64_t seed,
+                                  std::size_t max_bytes);
+
 }  // namespace trawl

@@ -1,0 +1,33 @@
+#include "coordinator/campaign/board.hpp"
+
+namespace trawl::campaign {
+
+std::string Task::activity() const {
+  switch (kind) {
+    case Kind::retry: return "trying an old counterexample";
+    case Kind::round: return "round " + std::to_string(round);
+    case Kind::shorten: return "shortening";
+    default: return "exhaustive search";
+  }
+}
+
+std::size_t Board::count(Verdict verdict) const {
+  return std::ranges::count(list->checks, verdict,
+                            [&](const Check& check) { return (*this)[check].verdict; });
+}
+
+Verdict Board::verdict() const {
+  if (count(Verdict::violated) > 0) return Verdict::violated;
+  return count(Verdict::unknown) > 0 ? Verdict::unknown : Verdict::holds;
+}
+
+std::uint32_t Board::round_of(const Check& check) const {
+  const Standing& standing = (*this)[check];
+  return standing.exhaustive ? list->limits.rounds + 1 : standing.round;
+}
+
+std::filesystem::path Board::trace_path(const Check& check) const {
+  return folder / ("trace-" + digest({check.name}) + ".json");
+}
+
+}  // namespace trawl::campaign

@@ -1,0 +1,246 @@
+#include "coordinator/campaign/checklist.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "common/errors.hpp"
+#include "coordinator/campaign/patterns.hpp"
+#include "coordinator/export/words.hpp"
+#include "coordinator/run/plan.hpp"
+#include "partition/ownership.hpp"
+#include "storage/files.hpp"
+
+namespace trawl::campaign {
+namespace {
+
+namespace fs = std::filesystem;
+constexpr std::size_t max_checks = 10'000;
+
+struct Variant {
+  ImportOptions import;
+  /// What tells it from the model's other variants.
+  std::vector<std::string> marks;
+  std::size_t number = 0;
+  std::vector<std::string> own_properties;
+  std::string fingerprint;
+};
+
+class Expander {
+ public:
+  Expander(const CampaignFile& file, const ImportOptions& given, const fs::path& folder, Checklist& list)
+      : file_(file), given_(given), folder_(folder), list_(list) {}
+
+  void expand() {
+    for (const ModelEntry& model : file_.models) {
+      list_.models.push_back(model.name);
+      variants_[model.name] = variants_of(model);
+      for (Variant& variant : variants_[model.name]) read(variant);
+    }
+    for (const PropertyEntry& property : file_.properties) add_stated(property);
+    for (const ModelEntry& model : file_.models) {
+      const auto names_it = [&](const PropertyEntry& property) {
+        return std::ranges::count(property.models, model.name) > 0;
+      };
+      if (std::ranges::none_of(file_.properties, names_it)) add_own(model);
+    }
+  }
+
+ private:
+  [[nodiscard]] std::vector<Variant> variants_of(const ModelEntry& model) const {
+    std::vector<Variant> variants;
+    for (const std::string& driver : model.drivers) {
+      variants.push_back({driven(model, driver)});
+      if (model.drivers.size() > 1) variants.back().marks.push_back(fs::path(driver).stem());
+    }
+    if (variants.empty()) variants.push_back({model.import});
+    for (const auto& [macro, values] : model.sweep) {
+      if (variants.size() * values.size() > max_checks)
+        file_.sources.fail(model.position, "this sweep has more than 10,000 variants");
+      for (const Variant& base : std::exchange(variants, {})) {
+        for (const std::string& value : values) {
+          Variant& variant = variants.emplace_back(base);
+          variant.marks.push_back(fmt::format("{}={}", macro, value));
+          variant.import.defines.push_back(variant.marks.back());
+        }
+      }
+    }
+    return variants;
+  }
+
+  [[nodiscard]] ImportOptions driven(const ModelEntry& model, const std::string& driver) const {
+    ImportOptions import = model.import;
+    const Language& language = language_for(import);
+    if (language.composes) {
+      import.more_paths.push_back(driver);
+      return import;
+    }
+    if (language.name != "promela")
+      file_.sources.fail(model.position,
+                         "only Promela models and protocols take drivers, and this is " + language.name);
+    std::string text;
+    for (const fs::path& path : {fs::absolute(import.path), fs::absolute(driver)}) {
+      if (path.string().find_first_of("\"\\\n") != std::string::npos)
+        file_.sources.fail(model.position, "Promela cannot include " + one_line(path.string()));
+      text += fmt::format("#include \"{}\"\n", path.lexically_normal().string());
+    }
+    const fs::path joint =
+        folder_ / "drivers" / digest({text}) /
+        (fs::path(import.path).stem().string() + '-' + fs::path(driver).stem().string() + ".pml");
+    make_folder(joint.parent_path());
+    if (file_contents(joint) != text) replace_file(joint, {text}, Durability::cached);
+    import.path = joint;
+    return import;
+  }
+
+  void read(Variant& variant) {
+    ImportOptions& import = variant.import;
+    import.defines.insert(import.defines.end(), given_.defines.begin(), given_.defines.end());
+    import.include_folders.insert(import.include_folders.end(), given_.include_folders.begin(),
+                                  given_.include_folders.end());
+    const Model model = import_model(import);
+    for (const std::string& warning : model.warnings) {
+      if (std::ranges::count(list_.warnings, warning) == 0) list_.warnings.push_back(warning);
+    }
+    variant.number = list_.variants.size();
+    variant.own_properties = chosen_properties(model, {.command = "check"});
+    list_.variants.push_back(RecordedSources::of(model));
+    std::vector<std::string> texts{TRAWL_VERSION, model.language, import.part, digest(import.defines)};
+    for (const SourceFile& source : model.sources.files()) texts.push_back(source.text);
+    variant.fingerprint = digest(texts);
+  }
+
+  void add_own(const ModelEntry& model) {
+    for (const Variant& variant : variants_[model.name]) {
+      for (const std::string& name : variant.own_properties) {
+        Check check{.name = name, .feature = model.name};
+        if (name == "safety")
+          check.description = "No assertion fails, and there is no deadlock or run-time error.";
+        check.request = request_for({.text = name}, variant);
+        add(std::move(check), {.text = name}, variant, file_.models.size() > 1 ? model.name : "",
+            model.position);
+      }
+    }
+  }
+
+  void add_stated(const PropertyEntry& property) {
+    const Statement statement = statement_of(property, file_.sources);
+    for (const std::string& model : property.models) {
+      for (const Variant& variant : variants_[model]) {
+        // Each part is read by itself first, so that an error gets the line of its own key.
+        for (const std::string& key : statement.keys)
+          try_out({statement.kind, property[key]}, variant, property.positions.at(key));
+        if (statement.keys.size() > 1) try_out(statement, variant, property.position);
+        Check check{.name = property["name"],
+                    .feature = property.fields.contains("feature") ? property["feature"] : model,
+                    .description = property["description"],
+                    .fields = property.fields,
+                    .request = request_for(statement, variant)};
+        check.request.fair = property.fields.contains("fair");
+        add(std::move(check), statement, variant, property.models.size() > 1 ? model : "", property.position);
+      }
+    }
+  }
+
+  static Request request_for(const Statement& statement, const Variant& variant) {
+    Request request{.command = "check", .import = variant.import, .properties = {statement.text}};
+    if (statement.kind == Statement::Kind::invariant) {
+      request.import.invariants = {statement.text};
+      request.properties = {"invariant:1"};
+    } else if (statement.kind == Statement::Kind::formula) {
+      request.import.formulas = {statement.text};
+      request.properties = {"ltl:option1"};
+    }
+    return request;
+  }
+
+  void try_out(const Statement& statement, const Variant& variant, Position position) const {
+    const Request request = request_for(statement, variant);
+    try {
+      // Sealed, so that no formula can include a file.
+      goal_named(import_model(request.import, list_.variants[variant.number].sealed()), request.properties[0],
+                 false);
+    } catch (const InputError& error) {
+      constexpr std::string_view mark = "error: ";
+      const std::string_view message = error.what();
+      const std::size_t at = message.find(mark);
+      const std::string_view cause =
+          at == std::string_view::npos ? message : message.substr(at + mark.size());
+      file_.sources.fail(position, cause.substr(0, cause.find('\n')));
+    }
+  }
+
+  void add(Check check, const Statement& statement, const Variant& variant, const std::string& model,
+           Position position) {
+    std::vector<std::string> marks = variant.marks;
+    if (!model.empty()) marks.insert(marks.begin(), model);
+    if (!marks.empty()) check.name += " [" + joined(marks, ", ") + ']';
+    if (!names_.insert(check.name).second)
+      file_.sources.fail(position, "a second check called " + one_line(check.name));
+    if (names_.size() > max_checks) file_.sources.fail(position, "the campaign has more than 10,000 checks");
+    check.statement = statement.text;
+    check.variant = variant.number;
+    check.fingerprint = digest(
+        {variant.fingerprint, check.request.properties[0], statement.text, check.request.fair ? "fair" : ""});
+    list_.checks.push_back(std::move(check));
+  }
+
+  const CampaignFile& file_;
+  const ImportOptions& given_;
+  const fs::path& folder_;
+  Checklist& list_;
+  std::map<std::string, std::vector<Variant>> variants_;
+  std::set<std::string> names_;
+};
+
+}  // namespace
+
+bool Checklist::stale() const {
+  if (!file.path.empty() && file_contents(file.path) != file.text) return true;
+  return std::ranges::any_of(variants, [](const RecordedSources& sources) {
+    const auto disk = sources.compare_with_disk();
+    return !disk.changed.empty() || !disk.gone.empty();
+  });
+}
+
+Checklist load_checklist(const ImportOptions& given, const fs::path& folder,
+                         std::optional<std::string> text) {
+  if (std::error_code error; !fs::is_regular_file(given.path, error))
+    throw InputError(given.path + ": error: no such file");
+  Checklist list;
+  std::optional<CampaignFile> file;
+  if (given.language.empty() && fs::path(given.path).extension() == ".toml") {
+    if (!text) text = file_contents(given.path).value_or("");
+    file = parse_campaign(given.path, *text);
+    if (file) list.file = {given.path, *text};
+  }
+  if (file && (!given.more_paths.empty() || !given.part.empty()))
+    throw InputError("trawl: error: a campaign takes no second file and no --part");
+  if (!file) {
+    file.emplace().title = fs::path(given.path).stem();
+    file->models.push_back({file->title,
+                            {.path = given.path,
+                             .language = given.language,
+                             .more_paths = given.more_paths,
+                             .part = given.part}});
+  }
+  list.title = file->title;
+  list.limits = file->limits;
+  Expander(*file, given, folder, list).expand();
+
+  std::map<std::string, std::size_t> first_mention;
+  for (const Check& check : list.checks) first_mention.try_emplace(check.feature, first_mention.size());
+  std::ranges::stable_sort(list.checks, {}, [&](const Check& check) { return first_mention[check.feature]; });
+  return list;
+}
+
+std::string digest(const std::vector<std::string>& texts) {
+  std::vector<Word> words;
+  for (const std::string& text : texts) {
+    words.push_back(text.size());
+    for (const unsigned char byte : text) words.push_back(byte);
+  }
+  return fmt::format("{:016x}", hash_words(words));
+}
+
+}  // namespace trawl::campaign
