@@ -236,6 +236,7 @@ std::vector<std::vector<StmtId>> statements_by_machine(const Model& model) {
   std::vector<std::vector<StmtId>> statements;
   for (const Machine& machine : model.machines) {
     std::vector<StmtId> moves;
+    moves.reserve(machine.locations.size());
     for (const Location& location : machine.locations) moves.push_back(location.moves);
     statements.push_back(reachable_statements(model, moves));
   }

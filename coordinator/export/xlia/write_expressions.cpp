@@ -110,7 +110,7 @@ std::string Writer::quantified(const Expr& expr) {
 
 std::string Writer::cell(VarId id, ExprId index) {
   if (const auto bound = bound_.find(id); bound != bound_.end()) return bound->second;
-  const std::string name = variable(id);
+  std::string name = variable(id);
   if (model_->variables[id].dimensions.empty()) return name;
   return fmt::format("{}[{}]", name, index == none<ExprId> ? "0" : expression(index));
 }

@@ -67,6 +67,8 @@ class Code {
                                            const std::vector<Declaration>& parameters) const;
   /// An expression that is written in another scope.
   Value value_in(Scope& scope, const Expression& expression, const Type* wanted);
+  /// Adds `variable`, or a parameter of a port, to `widened` if it needs that to hold `given`.
+  void widen_for(const Declaration& variable, const Type& declared, const Value& given);
 
  private:
   struct Frame {
@@ -90,7 +92,6 @@ class Code {
   void define_variable(Symbol& symbol);
   void initialise(const Place& place);
   const Type* variable_type(const Declaration& declaration);
-  void widen_for(const Declaration& variable, const Type& declared, const Value& given);
   const Type* type(const TypeSyntax& syntax, const std::string& name = {});
   Type primitive_type(const TypeSyntax& syntax);
   Type enumeration(const TypeSyntax& syntax);

@@ -292,7 +292,7 @@ Type Code::structure(const std::vector<Declaration>& members) {
       out_->refuse(name.position, fmt::format("'{}' is already declared", name.text));
     }
     result.fields.push_back({name.text.empty() ? std::to_string(result.fields.size()) : name.text,
-                             type(*member.type), &member, &scope()});
+                             variable_type(member), &member, &scope()});
   }
   return result;
 }

@@ -29,14 +29,12 @@ Protocol Parser::protocol() {
       result.cast = "unicast";
     } else if (accept({"multicast", "broadcast"})) {
       result.cast = "multicast";
-    } else if (accept_key("buffer")) {
+    } else if (accept_key("buffer") || sees_buffer_kind()) {
       result.buffer = buffer_type();
     } else if (accept("buffer")) {
       expect("<");
       result.buffer = buffer_type();
       close_angle();
-    } else if (sees_buffer_kind()) {
-      result.buffer = buffer_type();
     } else if (sees("flow")) {
       refuse("the protocol 'flow'");
     } else {

@@ -110,6 +110,7 @@ void Network::output(const End& end, const Expression& call) {
     const Value value = given[i] != nullptr ? code_->value(*given[i], end.port->value.type->fields[i].type)
                                             : code_->value_in(*end.port->scope, *parameters[i].value, type);
     out_->locate(given[i] != nullptr ? given[i]->position : call.position);
+    if (end.channel != nullptr) code_->widen_for(parameters[i], *type, value);
     std::vector<ExprId> own = storage_->cells(value, *type);
     // An event cannot fault, so what can is worked out before it.
     if (type->is_scalar() && !out_->bounds().may_fault(own[0])) {

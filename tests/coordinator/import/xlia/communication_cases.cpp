@@ -35,9 +35,9 @@ std::string nested(const std::string& sends, const std::string& connectors, std:
   const std::pair<std::string, std::string> machines[] = {
       {"S", sends}, {"A", "input p(a);"}, {"B", "input q(b);"}};
   for (const auto& [name, body] : machines) {
-    layout.replace(layout.find("#" + name), 2,
-                   "statemachine " + name + " { state< start > on { transition --> off { " + body +
-                       " } } state< final > off; }");
+    std::string machine = "statemachine " + name;
+    machine += " { state< final > off; state< start > on { transition --> off { " + body + " } } }";
+    layout.replace(layout.find("#" + name), 2, machine);
   }
   return "system Top { @property: port o(int); port u(int); port p(int); port q(int); var int a = 0; var int "
          "b = 0; @machine: " +
@@ -80,6 +80,15 @@ std::vector<XliaCase> communication_cases() {
        stepping("signal m(int); var int x = 0; @com: route< fifo< 1 > > [ m ];",
                 "output m(2); {|i| input m(1); input m(2); }"),
        {1, 1}},
+      {"a_buffer_keeps_a_rational_exact",
+       stepping("signal m(int); var int x = 0; @com: route< fifo< 1 > > [ m ];",
+                "output m(1/2); input m(x);"),
+       {1, 1},
+       "x == 1/2"},
+      {"a_rendezvous_keeps_a_rational_exact",
+       nested("output o(1/2);", ready, "#S #A #B"),
+       {1, 1, 0},
+       "a == 1/2 && b == 1/2"},
       {"a_fifo_gives_the_oldest", buffered("fifo< 2 >", 2, 2), {1, 1, 1, 1, 1, 0}, "a.log == 12"},
       {"a_lifo_gives_the_newest", buffered("lifo< 2 >", 2, 2), {1, 1, 1, 1, 1, 0}, "a.log == 21"},
       {"a_multiset_gives_any",

@@ -250,7 +250,8 @@ TEST(XliaErrors, ExcessiveInputIsRefused) {
   std::string doubling = "var int x = 0; routine r0() { x++; }";
   for (int i = 1; i <= 40; ++i) {
     const std::string call = " r" + std::to_string(i - 1) + "();";
-    doubling += "routine r" + std::to_string(i) + "() {" + call + call + " }";
+    doubling += "routine r" + std::to_string(i) + "() {";
+    doubling += repeated(call, 2) + " }";
   }
   for (const std::string& system :
        {stepping("", "guard " + repeated("(", 50000)), stepping("", repeated("{", 50000)),
