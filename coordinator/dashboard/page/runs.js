@@ -93,7 +93,7 @@ class RunsView {
 
   /** @param {Run} run */
   entry(run) {
-    const facts = `${run.command} \u00b7 ${run.verdict || run.state} \u00b7 ${grouped(run.states)} states`;
+    const facts = `${run.command} \u00b7 ${run.verdict || run.state} \u00b7 states: ${grouped(run.states)}`;
     const label = element('span', {}, element('b', {}, run.run), element('br'), element('span', { class: 'faint' }, facts));
     return button(label, () => {
       this.chosen = run.run;

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{machine?: string, label?: string, file?: string, line?: number, changes: Record<string, string>,
- *   findings?: string[]}} Action
+ *   findings?: string[], events?: {kind: string, name: string, values: string[]}[]}} Action
  * @typedef {{files: Record<string, string>, numbers: number[], story: {steps: Action[][], cycle_start?: number}}} Trace
  */
 
@@ -97,8 +97,11 @@ class TraceView {
     }).join('; ') || (number === 0 ? 'the start' : findings.join('; '));
     const repeats = number >= (this.trace.story.cycle_start || Infinity);
     const sign = findings.length > 0 ? '\u2715' : repeats ? '\u21bb' : ' ';
+    // In a step of many statements, the messages say most.
+    const messages = actions.length <= 2 ? [] : actions.flatMap(({ machine, events }) => (events || []).map(
+      ({ kind, name, values }) => `${machine}: ${name}${kind === 'send' || kind === 'output' ? '!' : '?'}${values}`));
     const title = repeats ? `repeats for ever: ${what}` : what;
-    return button(`${String(number).padStart(3)} ${sign} ${what}`, () => this.go(index),
+    return button(`${String(number).padStart(3)} ${sign} ${messages.join('; ') || what}`, () => this.go(index),
       { class: 'step', tabindex: '-1', title });
   }
 
