@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "coordinator/export/words.hpp"
+#include "coordinator/import/doubts.hpp"
 #include "coordinator/run/discoverer.hpp"
 #include "worker/search/stored_nodes.hpp"
 #include "worker/search/swarm.hpp"
@@ -59,6 +60,9 @@ void assess_completeness(const EndedSearch& search, const Session& session, Sear
   }
   const std::string& caveat = search.plan.model.agenda.caveat;
   if (!caveat.empty()) report.reasons.push_back(caveat);
+  for (const auto& [doubt, reason] : doubts_of(search.plan.model)) {
+    if (observed_count(search.last.results, doubt) > 0) report.reasons.push_back(reason);
+  }
   report.complete = report.reasons.empty();
 }
 

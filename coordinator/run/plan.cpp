@@ -7,6 +7,7 @@
 #include "common/errors.hpp"
 #include "common/temporal/premises.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/import/doubts.hpp"
 #include "coordinator/run/coverage.hpp"
 
 namespace trawl {
@@ -158,6 +159,9 @@ Plan plan_search(Model model, const Request& request, const std::string& propert
   }
   add_filters(request, plan);
   follow_agenda(model.agenda, request, plan);
+  for (const auto& [doubt, reason] : doubts_of(model)) {
+    if (request.checks()) plan.options.filters.push_back({"observe", {index_of(doubt)}});
+  }
   plan.model = std::move(model);
   return plan;
 }
