@@ -78,11 +78,31 @@ class FractalReader {
     }
   }
 
+  /// A mistyped attribute, or an element that replaces its twin, would change what is checked.
+  void refuse_oversights(pugi::xml_node node) const {
+    static const std::map<std::string_view, std::set<std::string_view>> attributes{
+        {"content", {"class", "model", "language"}},
+        {"protocol", {"value", "file"}},
+        {"environment", {"value", "file"}},
+        {"values", {"type", "for"}}};
+    const auto known = attributes.find(node.name());
+    if (known == attributes.end()) return;
+    for (const pugi::xml_attribute attribute : node.attributes()) {
+      if (!known->second.contains(attribute.name()))
+        sources_.fail(at(node), fmt::format("<{}> has no attribute '{}'", node.name(), attribute.name()));
+    }
+    if (node.attribute("value") && node.attribute("file"))
+      sources_.fail(at(node), fmt::format("<{}> takes 'value' or 'file', not both", node.name()));
+    if (known->first != "values" && node.previous_sibling(node.name()))
+      sources_.fail(at(node), fmt::format("a second <{}> for one component", node.name()));
+  }
+
   void element(Component& component, pugi::xml_node node, int level) {
     static constexpr std::string_view without_behaviour[] = {
         "interface",   "controller", "template-controller", "attributes", "comment",
         "coordinates", "logger",     "virtual-node"};
     const std::string_view tag = node.name();
+    refuse_oversights(node);
     if (tag == "component") {
       fill(part(component, node), node, level + 1);
     } else if (tag == "binding") {

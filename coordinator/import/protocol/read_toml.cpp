@@ -25,7 +25,12 @@ class TomlReader {
 
  private:
   [[nodiscard]] Position at(const toml::source_region& region) const {
-    return {file_, std::max(region.begin.line, 1U), std::max(region.begin.column, 1U)};
+    // The parser counts characters, and a position counts bytes.
+    Position position{file_, std::max(region.begin.line, 1U), std::max(region.begin.column, 1U)};
+    const std::string_view line = sources_.line(position);
+    for (std::size_t i = 0; i < position.column && i < line.size(); ++i)
+      position.column += (static_cast<unsigned char>(line[i]) & 0xC0U) == 0x80U ? 1 : 0;
+    return position;
   }
 
   // The parser recurses once for each part of a dotted key, and has no limit of its own.
