@@ -169,11 +169,11 @@ StmtId Mailbox::take(const PortUse& use) {
   return build_->choice(takes);
 }
 
-ExprId Mailbox::is_empty() {
+std::vector<ExprId> Mailbox::slots_in_use() {
   std::vector<ExprId> full;
   full.reserve(slots_.size());
   for (const Slot& slot : slots_) full.push_back(build_->load(slot.full));
-  return build_->negation(build_->any(full));
+  return full;
 }
 
 }  // namespace trawl::protocol

@@ -21,7 +21,8 @@ class Mailbox {
   StmtId put(const std::vector<Literal>& written, const ValueSets& sets, MachineId sender);
   /// Removes any message, and stores its values where `use` would make unknowns.
   StmtId take(const PortUse& use);
-  ExprId is_empty();
+  ExprId is_empty() { return build_->negation(build_->any(slots_in_use())); }
+  ExprId is_full() { return build_->all(slots_in_use()); }
 
  private:
   struct Slot {
@@ -29,6 +30,7 @@ class Mailbox {
     std::vector<VarId> values;
   };
   StmtId fill(const Slot& slot, std::size_t index, const std::vector<Literal>& arguments);
+  std::vector<ExprId> slots_in_use();
   ExprId constant(const Literal& value, std::size_t index);
   ExprId in_terms_of(const Slot& slot, ExprId condition);
 

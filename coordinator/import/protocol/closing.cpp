@@ -6,6 +6,7 @@
 
 #include "common/model/rewrite.hpp"
 #include "common/model/walk.hpp"
+#include "coordinator/import/doubts.hpp"
 #include "coordinator/import/protocol/arguments.hpp"
 #include "coordinator/import/protocol/guide.hpp"
 
@@ -42,6 +43,35 @@ bool has_unknowns(const Model& model, const std::vector<StmtId>& roots) {
                              [&](StmtId id) { return model.stmts[id].kind == StmtKind::fresh; });
 }
 
+bool is_temporal(const Model& model, FormulaId id) {
+  if (id == none<FormulaId>) return false;
+  const Formula& formula = model.formulas[id];
+  return formula.kind >= Formula::Kind::next || is_temporal(model, formula.left) ||
+         is_temporal(model, formula.right);
+}
+
+/// Of a formula that is not temporal.
+ExprId condition_of(Builder& build, FormulaId id) {
+  const Formula& formula = build.model().formulas[id];
+  if (formula.kind == Formula::Kind::atom) return formula.atom;
+  const ExprId left = condition_of(build, formula.left);
+  if (formula.kind == Formula::Kind::negation) return build.negation(left);
+  const ExprId right = condition_of(build, formula.right);
+  if (formula.kind == Formula::Kind::conjunction) return build.all({left, right});
+  if (formula.kind == Formula::Kind::disjunction) return build.any({left, right});
+  if (formula.kind == Formula::Kind::implication) return build.any({build.negation(left), right});
+  return build.conditional(left, right, build.negation(right));
+}
+
+/// For each action, how deep the innermost repetition lies of which it can begin a round.
+void note_rounds(const Term& term, int depth, std::map<Action, int>& depths) {
+  if (term.kind == Term::Kind::repeat) {
+    ++depth;
+    for (const Action& action : term.first) depths[action] = std::max(depths[action], depth);
+  }
+  for (const TermPtr& part : term.parts) note_rounds(*part, depth, depths);
+}
+
 /// One follower of the frame is both the full environment and the judge of what the component emits.
 ///
 /// The environment never asks whether the component is ready: it emits, and the message is pending until the
@@ -50,7 +80,7 @@ bool has_unknowns(const Model& model, const std::vector<StmtId>& roots) {
 class Closer {
  public:
   Closer(Model& model, const Component& component, const Round& round)
-      : model_(model), component_(component), build_(model), values_(component.values) {
+      : model_(model), component_(component), build_(model), values_(component.values), kind_(round.kind) {
     const TermPtr environment = full_environment(model.sources, component.frame);
     if (round.kind == Round::Kind::paths) {
       std::erase_if(values_, [](const auto& entry) { return entry.first.second != Type::text; });
@@ -77,6 +107,10 @@ class Closer {
     const bool exact = !has_unknowns(model_, {model_.init, calls, moves});
     model_.init = build_.sequence({frame_->start(), model_.init});
     model_.step = step(calls, moves, exact || guide_);
+    if (kind_ == Round::Kind::full) {
+      model_.step = build_.choice({model_.step, overflow()});
+      if (!exact) wind_down(moves);
+    }
     model_.interleaved = false;
     model_.when_stuck = none<StmtId>;
     model_.properties.clear();
@@ -160,11 +194,61 @@ class Closer {
         const StmtId noted = guided(variant);
         moves.push_back(
             build_.sequence({advance, noted, mailbox.put(arguments, values_, frame_->machine())}));
+        if (!responses) calls_.emplace_back(action, moves.back());
         ++variant.variant;
       }
     }
     return build_.choice(moves);
   }
+
+  ExprId is_active() { return build_.negation(build_.any({build_.load(halted_), build_.load(waiting_)})); }
+
+  /// The frame allows a request for which there is no room, so the search misses what would follow it.
+  StmtId overflow() {
+    const VarId overflowed = add_flag(model_, "overflowed");
+    add_doubt(model_, "one-way requests can pile up, and only as many as the frame writes were left pending",
+              build_.load(overflowed));
+    std::vector<StmtId> requests;
+    for (auto& [action, mailbox] : mailboxes_) {
+      if (!action.response)
+        requests.push_back(build_.sequence({build_.assume(mailbox.is_full()), frame_->advance(action)}));
+    }
+    return build_.sequence(
+        {build_.assume(is_active()), build_.choice(requests), set(overflowed, true), set(halted_, true)});
+  }
+
+  /// That some values lead from a symbolic state to an end does not show that all do. So from any state the
+  /// environment may make only the calls that it needs to finish. If every such run is short, whatever the
+  /// values, then none diverges: it finishes, or it is stuck and the environment could wait.
+  void wind_down(StmtId moves) {
+    constexpr std::int64_t spare_steps = 200;
+    const std::int64_t most = spare_steps + 4 * std::int64_t{component_.frame->size};
+    const VarId counter =
+        model_.variables.add({.name = "winding down", .range = {0, most}, .role = Role::internal});
+    const ExprId steps = build_.load(counter);
+    const ExprId in_time = build_.binary(Op::less, steps, build_.constant(most));
+    add_doubt(model_,
+              fmt::format("divergence is undecided: the component has unknowns and may go on for {} steps "
+                          "without finishing; give it value sets",
+                          most),
+              build_.negation(in_time));
+    std::map<Action, int> depths;
+    note_rounds(*component_.frame, 0, depths);
+    std::ranges::stable_sort(calls_, {}, [&](const auto& call) { return depths[call.first]; });
+    std::vector<StmtId> calls;
+    calls.reserve(calls_.size());
+    for (const auto& [action, call] : calls_) calls.push_back(call);
+    const StmtId needed_call =
+        build_.sequence({build_.assume(build_.negation(need_not_call())), first_of(build_, calls)});
+    const StmtId winding =
+        build_.sequence({build_.assume(build_.all({is_active(), in_time, build_.negation(finished())})),
+                         build_.assign(counter, build_.binary(Op::add, steps, build_.constant(1))),
+                         build_.choice({moves, needed_call})});
+    const StmtId not_begun = build_.assume(build_.binary(Op::equal, steps, build_.constant(0)));
+    model_.step = build_.choice({build_.sequence({not_begun, model_.step}), winding});
+  }
+
+  ExprId need_not_call() { return build_.any({frame_->owes_response(), frame_->is_final()}); }
 
   ExprId finished() {
     std::vector<ExprId> conditions{frame_->is_final()};
@@ -174,12 +258,17 @@ class Closer {
 
   StmtId broken_invariants() {
     std::vector<StmtId> reports;
+    std::size_t invariants = 0;
     for (const Property& property : model_.properties) {
-      if (property.kind != Property::Kind::invariant) continue;
-      const Literal& written = component_.invariants.at(reports.size());
+      if (!is_checked(model_, property)) continue;
+      const bool is_formula = property.kind == Property::Kind::formula;
+      const Literal written = is_formula ? Literal{Sort::text, property.name, property.position}
+                                         : component_.invariants.at(invariants++);
       build_.at(written.position);
+      const ExprId condition =
+          is_formula ? condition_of(build_, model_.formulas[property.formula].left) : property.condition;
       const SiteId site = build_.site(SiteKind::assertion, "broken invariant " + written.spelling);
-      reports.push_back(build_.sequence({build_.assume(build_.negation(property.condition)),
+      reports.push_back(build_.sequence({build_.assume(build_.negation(condition)),
                                          build_.check(build_.boolean(false), site), set(waiting_, false),
                                          set(halted_, true)}));
     }
@@ -190,12 +279,11 @@ class Closer {
   StmtId step(StmtId calls, StmtId other_moves, bool only_when_stuck) {
     const StmtId calling = build_.assume(build_.negation(build_.load(waiting_)));
     const StmtId moves = build_.sequence({set(waiting_, false), other_moves});
-    const ExprId need_not_call = build_.any({frame_->owes_response(), frame_->is_final()});
     const TransitionId waits = model_.transitions.add(
         {frame_->machine(), 1, 1, "(the environment waits)", component_.frame->position, false});
     const StmtId wait = build_.sequence(
         {calling, build_.assume(build_.negation(finished())),
-         build_.branch(need_not_call, build_.skip(), build_.probe(calls, build_.fail(), build_.skip())),
+         build_.branch(need_not_call(), build_.skip(), build_.probe(calls, build_.fail(), build_.skip())),
          build_.fire(waits), set(waiting_, true)});
     const StmtId on_course = guide_ ? build_.assume(build_.negation(guide_->strayed())) : build_.skip();
     const StmtId others = only_when_stuck ? build_.or_else(moves, wait) : build_.choice({moves, wait});
@@ -223,7 +311,7 @@ class Closer {
                           event->action.emits ? "output" : "input", port_name(event->action)));
     }
     for (const Property& property : model_.properties) {
-      if (property.kind == Property::Kind::invariant) continue;
+      if (is_checked(model_, property)) continue;
       warn_at(property.position, fmt::format("the property {} is not checked in a component", property.name));
     }
   }
@@ -232,15 +320,24 @@ class Closer {
   const Component& component_;
   Builder build_;
   ValueSets values_;
+  Round::Kind kind_;
   VarId halted_ = add_flag(model_, "halted");
   VarId waiting_ = add_flag(model_, "waiting");
   std::vector<PortUse> uses_;
   std::optional<Follower> frame_;
   std::optional<Guide> guide_;
   std::map<Action, Mailbox> mailboxes_;
+  /// How the environment emits each request.
+  std::vector<std::pair<Action, StmtId>> calls_;
 };
 
 }  // namespace
+
+bool is_checked(const Model& implementation, const Property& property) {
+  if (property.kind != Property::Kind::formula) return property.kind == Property::Kind::invariant;
+  const Formula& formula = implementation.formulas[property.formula];
+  return formula.kind == Formula::Kind::always && !is_temporal(implementation, formula.left);
+}
 
 void close(Model& model, const Component& component, const Round& round) {
   Closer(model, component, round).close();

@@ -17,6 +17,9 @@ struct Round {
   std::optional<std::uint64_t> alternative;
 };
 
+/// Whether a closed model checks this property of its implementation: an invariant, or `[] condition`.
+bool is_checked(const Model& implementation, const Property& property);
+
 /// Closes `model`, the implementation of `component`, with an environment, and makes it report what breaks
 /// the frame. Throws InputError.
 void close(Model& model, const Component& component, const Round& round);

@@ -10,14 +10,6 @@
 namespace trawl::protocol {
 namespace {
 
-/// The first of `statements` that has an outcome.
-StmtId first_of(Builder& builder, const std::vector<StmtId>& statements) {
-  if (statements.size() <= 1) return builder.choice(statements);
-  const auto middle = statements.begin() + std::ssize(statements) / 2;
-  const StmtId earlier = first_of(builder, {statements.begin(), middle});
-  return builder.or_else(earlier, first_of(builder, {middle, statements.end()}));
-}
-
 /// Equal for protocols that differ only in the order of the operands of `+`, `|` and `||`.
 std::string sorted_text(const Term& term) {
   if (term.parts.empty()) return text_of(term);
@@ -121,6 +113,13 @@ class Consent {
 };
 
 }  // namespace
+
+StmtId first_of(Builder& builder, const std::vector<StmtId>& statements) {
+  if (statements.size() <= 1) return builder.choice(statements);
+  const auto middle = statements.begin() + std::ssize(statements) / 2;
+  const StmtId earlier = first_of(builder, {statements.begin(), middle});
+  return builder.or_else(earlier, first_of(builder, {middle, statements.end()}));
+}
 
 VarId add_flag(Model& model, std::string name) {
   return model.variables.add(

@@ -43,4 +43,7 @@ void require_stopping(Builder& builder, ExprId stopped, Position position, const
 /// A boolean that is part of the state and is not shown.
 VarId add_flag(Model& model, std::string name);
 
+/// The first of `statements` that has an outcome.
+StmtId first_of(Builder& builder, const std::vector<StmtId>& statements);
+
 }  // namespace trawl::protocol

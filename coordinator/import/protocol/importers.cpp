@@ -86,7 +86,19 @@ std::optional<Round> round_named(std::string_view kind) {
   return Round{Round::Kind::shrunk, number};
 }
 
-Check check_named(const std::vector<Check>& checks, const ImportOptions& options) {
+/// The properties of an implementation that no round checks. Each is a part whose verdict is `unknown`.
+std::vector<std::string> open_properties(const Check& check, const ImportOptions& options,
+                                         const Sources& sources) {
+  std::vector<std::string> names;
+  if (check.kind != "full") return names;
+  const Model model = import_implementation(*check.component, options, sources);
+  for (const Property& property : model.properties) {
+    if (!is_checked(model, property)) names.push_back(property.name);
+  }
+  return names;
+}
+
+Check check_named(const std::vector<Check>& checks, const ImportOptions& options, const Sources& sources) {
   std::vector<std::string> names;
   for (const Check& check : checks) {
     if (check.name() == options.part) return check;
@@ -95,6 +107,8 @@ Check check_named(const std::vector<Check>& checks, const ImportOptions& options
     if (check.kind != "full" || !options.part.starts_with(prefix)) continue;
     const std::string kind = options.part.substr(prefix.size());
     if (round_named(kind) && kind != "assumed") return {check.component, kind};
+    if (std::ranges::count(open_properties(check, options, sources), kind) > 0)
+      return {check.component, kind};
   }
   refuse(options.path, fmt::format("no part '{}'; there are {}", options.part, fmt::join(names, ", ")));
 }
@@ -107,6 +121,13 @@ Model lower(const Check& check, const ImportOptions& options, Sources sources) {
     return model;
   }
   Model model{.language = "protocol", .sources = std::move(sources)};
+  if (component.parts.empty()) {
+    Builder build(model);
+    model.init = build.skip();
+    model.step = build.fail();
+    model.agenda.caveat = "not checked: of a component's temporal properties, only '[] condition' is";
+    return model;
+  }
   const Composition whole = wire(model.sources, component);
   lower_composition(check.kind == "compose" && component.frame ? *without_frame(whole) : whole, model);
   return model;
@@ -165,13 +186,20 @@ void import_architecture(const ImportOptions& options, FileId /*main*/, Model& m
     std::vector<std::string> warnings = survey(root, checks, options, sources);
     // The root's own last check is what the commands that take one model get.
     const auto is_below = [&](const Check& check) { return check.component != &root; };
+    std::vector<Agenda::Part> parts;
+    for (const Check& check : checks) {
+      parts.push_back({check.name(), check.is_quick()});
+      for (const std::string& property : open_properties(check, options, sources))
+        parts.push_back({Check{check.component, property}.name()});
+    }
     result = lower(*std::prev(std::ranges::find_if(checks, is_below)), options, std::move(sources));
     result.warnings = std::move(warnings);
     result.language = model.language;
     result.summary = {{"components", all_components(root).size()}};
-    for (const Check& check : checks) result.agenda.parts.push_back({check.name(), check.is_quick()});
+    result.agenda.parts = std::move(parts);
   } else {
-    result = lower(check_named(checks, options), options, std::move(sources));
+    const Check check = check_named(checks, options, sources);
+    result = lower(check, options, std::move(sources));
   }
   result.name = model.name;
   model = std::move(result);

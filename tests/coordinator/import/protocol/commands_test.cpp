@@ -213,6 +213,8 @@ TEST_F(Protocols, RefuseAWrongArchitectureByName) {
   folder.write("loop.fractal",
                R"(<definition name="loop"><component name="a" definition="loop"/></definition>)");
   expect_refusal({"check", "loop.fractal"}, "does one contain itself?");
+  edit("database.fractal", "model=", "modle=");
+  expect_refusal({"check", "database.fractal"}, "<content> has no attribute 'modle'");
 }
 
 TEST_F(Protocols, CheckCodeAgainstItsFrame) {
@@ -259,6 +261,34 @@ TEST_F(Protocols, TakeArgumentsFromTheNarrowestSetOrLeaveThemUnknown) {
   EXPECT_EQ(violations({"C.toml"}), Kinds{});
   component("?i.a*", "active proctype c() { byte n; do :: i_a?n -> n != 9; i_a_return!0 od }", "");
   EXPECT_EQ(violations({"C.toml", "--part", "C:full"}), (Kinds{{"safety", "no-activity"}}));
+}
+
+TEST_F(Protocols, SayHoldsOnlyOfWhatIsDecided) {
+  const std::string serve = "do :: i_a?n -> i_a_return!0 :: i_b?_ -> i_b_return!0 od }";
+  const std::string one_way = "do :: i_a?_ -> n = 0 :: i_b?_ -> n++; assert(n < 4) od }";
+  // The frame, the code, the values, and the verdict and reason of the last search.
+  const std::array<std::string, 5> cases[] = {
+      {"?i.b | ?i.a*", serve, "", "holds", ""},
+      {"?i.a* ; ?i.b", serve, "", "holds", ""},
+      {"?i.a*", "do :: i_a?n -> do :: n == 7 :: else -> break od; i_a_return!0 od }", "", "unknown",
+       "divergence is undecided"},
+      {"(?i.a{!o.x})* ; ?i.a", "do :: i_a?n -> o_x!0; o_x_return?_; i_a_return!0 od }", "", "unknown",
+       "divergence is undecided"},
+      {"(?i.a^ ; ?i.b^)*", one_way, "values.int = [1]", "unknown", "can pile up"},
+      {"?i.a^ ; ?i.b^ ; ?i.b^", one_way, "values.int = [1]", "holds", ""},
+      {"?i.a*", serve + "ltl p { <> (c:n == 9) }", "values.int = [1]", "unknown", "not checked"},
+  };
+  for (const auto& [frame, code, values, verdict, reason] : cases) {
+    component(frame, "active proctype c() { byte n; " + code, values);
+    const nlohmann::json json = report({"C.toml"});
+    EXPECT_EQ(json["verdict"], verdict) << frame << code;
+    EXPECT_THAT(json["properties"].back()["reason"].dump(), HasSubstr(reason));
+  }
+  for (const std::size_t faults : {0, 1}) {
+    component("?i.a*", "byte n; active proctype c() { " + serve + "ltl p { [] (n > 0 -> n != 2) }",
+              faults == 0 ? "values.int = [1]" : "values.int = [2]");
+    EXPECT_EQ(violations({"C.toml"}).size(), faults);
+  }
 }
 
 TEST_F(Protocols, SupplyWhatTheTypesOfXliaAllowAndNoLess) {
