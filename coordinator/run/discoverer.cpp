@@ -60,9 +60,15 @@ const Model& Discoverer::unreduced() {
 }
 
 std::optional<Discovery> Discoverer::confirm(const Subject& subject, std::vector<std::string>& doubts) {
-  const Trace guide = outline(short_path(subject), subject, search_.start.job);
+  Trace guide = outline(short_path(subject), subject, search_.start.job);
   const Model& model = unreduced();
-  const std::optional<Trace> trace = confirm_outline(model, guide);
+  std::optional<Trace> trace = confirm_outline(model, guide);
+  // A shorter way to a symbolic finding may have no concrete run, where the one that was found has.
+  if (!trace && node_format(model).symbolic()) {
+    const Trace found =
+        outline(nodes_.path(subject, search_.last.results.witnesses.at(subject)), subject, search_.start.job);
+    if (found.moves.size() != guide.moves.size()) trace = confirm_outline(model, guide = found);
+  }
   if (!trace) {
     const std::string what = target_text(name_of(model, guide.target));
     if (!node_format(model).symbolic()) throw Failure("internal error: a trace does not replay: " + what);

@@ -11,6 +11,7 @@
 #include "coordinator/run/judge.hpp"
 #include "coordinator/run/stopwatch.hpp"
 #include "coordinator/run/timeline.hpp"
+#include "worker/search/sample.hpp"
 #include "worker/search/swarm.hpp"
 #include "worker/solver/coarse_zones.hpp"
 
@@ -32,6 +33,20 @@ std::vector<std::uint32_t> outgrown_keys(const Model& model, const Results& resu
     if (site.kind == SiteKind::outgrown && std::ranges::count(keys, site.key) == 0) keys.push_back(site.key);
   }
   return keys;
+}
+
+/// What a symbolic search stops at may have no concrete run, while a real violation lies further on.
+bool stopped_in_vain(const SearchOptions& options, const SearchReport& report) {
+  const bool sought_more =
+      !options.until_covered.empty() || std::ranges::count(options.filters, "reach", &FilterSpec::name) > 0;
+  return options.stop_at_violation && !sought_more && report.last.ending == Ending::found &&
+         report.verdict == Verdict::unknown;
+}
+
+/// The limit is there because the graph may be endless.
+void search_past_findings(SearchOptions& options, std::uint64_t most_nodes) {
+  options.stop_at_violation = options.probe = false;
+  options.max_nodes = std::min(options.max_nodes, most_nodes);
 }
 
 /// Takes a stored run through its searches, one property after the other.
@@ -102,8 +117,10 @@ class Driver {
     if (afresh && number > 0 && must_stop()) return {.property = property, .reasons = {"not begun"}};
     session_.watcher->begin(title(property));
     bool pruned = request_.prunes();
+    std::uint64_t search_on_to = 0;
     for (std::vector<std::uint32_t> room = run_.room(number, part_.empty());; afresh = true) {
       make_room(room);
+      if (afresh) foresee_room(number, room);
       const Plan plan = plan_for(property);
       Start start{.folder = folder.path()};
       if (afresh) {
@@ -111,6 +128,7 @@ class Driver {
         try_coarse_zones(start.job.model, plan.options.merge, room);
         if (pruned) use_swarm(start.job.options, request_.first_round, request_.last_round);
         if (request_.prunes() && !pruned) start.job.options.max_nodes = small_model_nodes;
+        if (search_on_to > 0) search_past_findings(start.job.options, search_on_to);
         folder.create(start.job);
       } else {
         start.job = folder.job();
@@ -125,7 +143,12 @@ class Driver {
         continue;
       }
       const std::vector<std::uint32_t> keys = outgrown_keys(start.job.model, last.results);
-      if (keys.empty()) return judge({run_, number, property, import_, plan, start, last}, session_);
+      if (keys.empty()) {
+        SearchReport report = judge({run_, number, property, import_, plan, start, last}, session_);
+        if (!stopped_in_vain(start.job.options, report) || pruned) return report;
+        search_on_to = std::max(100 * last.results.states, quick_symbolic_nodes);
+        continue;
+      }
       room.insert(room.end(), keys.begin(), keys.end());
       run_.set_room(number, room);
     }
@@ -146,6 +169,17 @@ class Driver {
     const double turn = std::ldexp(30, passes_);
     if (session_.resources.budget.seconds == 0) return turn;
     return std::clamp(seconds_left() / static_cast<double>(search_count_ - number), 0.1, turn);
+  }
+
+  void foresee_room(std::uint32_t number, std::vector<std::uint32_t>& room) {
+    const std::size_t before = room.size();
+    while (!must_stop()) {
+      const std::vector<std::uint32_t> keys = sample_outgrowth(model_, session_.resources.budget.native);
+      if (keys.empty()) break;
+      room.insert(room.end(), keys.begin(), keys.end());
+      make_room(room);
+    }
+    if (room.size() > before) run_.set_room(number, room);
   }
 
   void make_room(const std::vector<std::uint32_t>& room) {

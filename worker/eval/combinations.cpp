@@ -68,7 +68,7 @@ class Meetings::Combinations {
     for (std::uint32_t child = 0; child < children_; ++child) {
       bool may_stay_out = !needs_all_;
       for (; group != groups.end() && first_child(*group) == child; ++group) {
-        if (owner_.ending(meeting_.groups[*group].way) == Ending::done) options_.push_back(*group);
+        if (owner_.ending(meeting_.groups[*group].way) == PathEnd::done) options_.push_back(*group);
         if (*group < meeting_.singles && is_finished(*group)) may_stay_out = false;
       }
       if (may_stay_out) options_.push_back(no_way);

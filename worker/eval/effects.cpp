@@ -10,7 +10,7 @@ void Interpreter::note_cut(std::string_view reason) {
 
 bool Interpreter::give_up(std::string_view reason) {
   note_cut(reason);
-  conclude(Ending::dropped);
+  conclude(PathEnd::dropped);
   return false;
 }
 
@@ -32,7 +32,7 @@ bool Interpreter::survive(Fault fault) {
   store_.add(fault.condition);
   store_.report(fault.site);
   losses_.cut |= possible == Answer::unknown;
-  const bool goes_on = conclude(possible == Answer::yes ? Ending::faulted : Ending::dropped);
+  const bool goes_on = conclude(possible == Answer::yes ? PathEnd::faulted : PathEnd::dropped);
   store_.undo(before);
   return goes_on && store_.assume(terms_.negation(fault.condition));
 }

@@ -63,13 +63,13 @@ class EvaluatingStepper final : public Stepper, OutcomeSink {
     if (losses.endless || losses.cut) may_be_stuck_ = false;
   }
 
-  void outcome(Ending ending) override {
+  void outcome(PathEnd ending) override {
     for (const Note& note : store_.log) {
       if (note.kind == LogEntry::Kind::fired) store_.fired[note.id] = 1;
       if (engine_.is_reported(note)) out_->findings.push_back({SiteId{note.id}, parent_.label});
     }
     if (may_be_stuck_) note_condition();
-    if (ending == Ending::faulted) return;
+    if (ending == PathEnd::faulted) return;
     out_->children.push(parent_.label);
     if (parent_.node == nullptr) {
       engine_.codec->pack(store_, out_->children);

@@ -12,8 +12,8 @@ class Recorder final : public OutcomeSink {
  public:
   Recorder(Engine& engine, std::vector<Outcome>& outcomes) : engine_(engine), outcomes_(outcomes) {}
 
-  void outcome(Ending ending) override {
-    Outcome outcome{.context = engine_.store, .faulted = ending == Ending::faulted};
+  void outcome(PathEnd ending) override {
+    Outcome outcome{.context = engine_.store, .faulted = ending == PathEnd::faulted};
     std::fill(outcome.context.cells.begin() + engine_.map.state_cells, outcome.context.cells.end(), Value());
     for (const Note& note : engine_.store.log) {
       if (note.kind == LogEntry::Kind::finding && !engine_.is_reported(note)) continue;

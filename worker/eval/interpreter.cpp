@@ -79,7 +79,7 @@ inline Interpreter::Next Interpreter::leave() {
       return frame.resume;
     }
     if (frame.kind == Frame::Kind::root || frame.kind == Frame::Kind::probe) {
-      conclude(Ending::done);
+      conclude(PathEnd::done);
       return nullptr;
     }
     note_outcome(frame);
@@ -90,7 +90,7 @@ inline Interpreter::Next Interpreter::leave() {
 
 // Most alternatives fail at a concrete guard, and need no choice to come back to.
 inline Interpreter::Next Interpreter::past_guards(Next at) {
-  for (; at->action == Action::assume; ++at) {
+  for (; at->action == Opcode::assume; ++at) {
     const Value guard = expressions_.quickly(at->expr);
     if (!guard.is_true()) return guard.is_false() ? nullptr : at;
   }
@@ -114,38 +114,38 @@ Interpreter::Next Interpreter::take_alternative(const Instruction& at, std::uint
   const auto next_if = [&](bool goes_on) { return goes_on ? &at + 1 : nullptr; };
   Value value;
   switch (at.action) {
-    case Action::leave: return leave();
-    case Action::enter: return enter(at, at.targets[0]);
-    case Action::run: return enter(at, at.targets[store_.cells[at.id].as_small()]);
-    case Action::choice: descend(at); return take_alternative(at, 0);
-    case Action::assume: return next_if(evaluate(at.expr, value) && store_.assume(value));
-    case Action::assign:
+    case Opcode::leave: return leave();
+    case Opcode::enter: return enter(at, at.targets[0]);
+    case Opcode::run: return enter(at, at.targets[store_.cells[at.id].as_small()]);
+    case Opcode::choice: descend(at); return take_alternative(at, 0);
+    case Opcode::assume: return next_if(evaluate(at.expr, value) && store_.assume(value));
+    case Opcode::assign:
       if (!evaluate(at.expr, value)) return nullptr;
       if (value.is_term()) return next_if(write(at.id, value));
       store_.write(at.id, value);
       return &at + 1;
-    case Action::assign_element:
+    case Opcode::assign_element:
       return next_if(
           evaluate(at.expr, value) &&
           write_element(*at.stmt, at.stmt->exprs.size() > 1 ? at.stmt->exprs[1] : none<ExprId>, value));
-    case Action::fresh:
+    case Opcode::fresh:
       return next_if(write_element(*at.stmt, at.expr, store_.unknown(model_.variables[VarId{at.id}])));
-    case Action::elapse: return next_if(elapse(at));
-    case Action::check:
+    case Opcode::elapse: return next_if(elapse(at));
+    case Opcode::check:
       if (!evaluate(at.expr, value)) return nullptr;
       if (!value.is_true()) store_.report(at.stmt->site, terms_.negation(value));
       return &at + 1;
-    case Action::fault: return next_if(survive({at.stmt->site, Value::boolean(true)}));
-    case Action::branch: return branch(at);
-    case Action::select: return select(at);
-    case Action::or_else:
-    case Action::prefer:
-    case Action::probe: return try_first(at);
-    case Action::stop: conclude(Ending::stopped); return nullptr;
-    case Action::fire: store_.fire(at.id); return &at + 1;
-    case Action::observe: observe(*at.stmt); return &at + 1;
-    case Action::gather: return gather(at);
-    case Action::wait: return wait(at);
+    case Opcode::fault: return next_if(survive({at.stmt->site, Value::boolean(true)}));
+    case Opcode::branch: return branch(at);
+    case Opcode::select: return select(at);
+    case Opcode::or_else:
+    case Opcode::prefer:
+    case Opcode::probe: return try_first(at);
+    case Opcode::stop: conclude(PathEnd::stopped); return nullptr;
+    case Opcode::fire: store_.fire(at.id); return &at + 1;
+    case Opcode::observe: observe(*at.stmt); return &at + 1;
+    case Opcode::gather: return gather(at);
+    case Opcode::wait: return wait(at);
   }
   return nullptr;
 }
@@ -195,7 +195,7 @@ bool Interpreter::may_go_round(const Instruction& at, Next target) {
       losses_.endless = true;
       if (at.stmt->kind == StmtKind::call) losses_.routine = RoutineId{at.id};
   }
-  conclude(Ending::dropped);
+  conclude(PathEnd::dropped);
   return false;
 }
 
@@ -204,14 +204,14 @@ Interpreter::Next Interpreter::try_first(const Instruction& at) {
   descend(at);
   const Next start = past_guards(at.targets[0]);
   if (start == nullptr) return at.targets[at.count - 1];
-  if (at.action == Action::probe) {
+  if (at.action == Opcode::probe) {
     ++probes_;
     push_choice(Choice::Kind::probe_failed, &at);
     push_frame(Frame::Kind::probe);
   } else {
     push_choice(Choice::Kind::fallback, at.targets[1], store_.symbols, Value::boolean(true));
     const Frame::Kind preferring = at.id == 0 ? Frame::Kind::prefer : Frame::Kind::prefer_exactly;
-    push_frame(at.action == Action::prefer ? preferring : Frame::Kind::or_else);
+    push_frame(at.action == Opcode::prefer ? preferring : Frame::Kind::or_else);
   }
   return start;
 }
@@ -272,7 +272,7 @@ Interpreter::Next Interpreter::take_way(const Instruction& at, const Meetings::I
     if (find_returns()) meetings_.keep_inner(way, returns_);
     return nullptr;
   }
-  if (meetings_.ending(way) == Ending::done) return &at + 1;
+  if (meetings_.ending(way) == PathEnd::done) return &at + 1;
   conclude(meetings_.ending(way));
   return nullptr;
 }
@@ -302,7 +302,7 @@ bool Interpreter::find_returns() {
 
 // Makes the path an outcome of every statement that it is in. False if that settled a probe, whose attempt
 // must then go no further.
-bool Interpreter::conclude(Ending ending) {
+bool Interpreter::conclude(PathEnd ending) {
   for (std::uint32_t at = frame_; frames_[at].kind != Frame::Kind::root; at = live_parent(at)) {
     Frame& frame = frames_[at];
     if (frame.kind == Frame::Kind::probe) {
@@ -314,7 +314,7 @@ bool Interpreter::conclude(Ending ending) {
   }
   if (meetings_.collecting()) {
     meetings_.keep(ending);
-  } else if (ending != Ending::dropped) {
+  } else if (ending != PathEnd::dropped) {
     sink_->outcome(ending);
   }
   return true;

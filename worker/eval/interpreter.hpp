@@ -15,7 +15,7 @@ namespace trawl {
 class OutcomeSink {
  public:
   /// `ending` is never `dropped`.
-  virtual void outcome(Ending ending) = 0;
+  virtual void outcome(PathEnd ending) = 0;
 
  protected:
   ~OutcomeSink() = default;
@@ -111,7 +111,7 @@ class Interpreter {
   bool find_returns();
 
   // Outcomes.
-  bool conclude(Ending ending);
+  bool conclude(PathEnd ending);
   void note_outcome(Frame& mark);
   std::uint32_t live_parent(std::uint32_t frame);
   void commit();

@@ -79,12 +79,13 @@ bool Meetings::overflows(const Meeting& meeting) {
   close(meeting, 0);
 
   for (const Group& group : meeting.groups) {
-    if (group.way != no_way && (!parallel || ending(group.way) != Ending::done)) results.push_back(group.way);
+    if (group.way != no_way && (!parallel || ending(group.way) != PathEnd::done))
+      results.push_back(group.way);
   }
   if (parallel) combine(meeting, results);
   if (overflowed_) {
     interpreter_.note_cut("a parallel step is too large");
-    ways_.emplace_back().ending = Ending::dropped;
+    ways_.emplace_back().ending = PathEnd::dropped;
     results.push_back(ways_.size() - 1);
   }
   return results;
@@ -113,7 +114,7 @@ std::uint32_t Meetings::capture(Mark base) {
   Way& kept = ways_.back();
   if (collector.rounds > max_rounds) {
     interpreter_.note_cut("a step has too many rendezvous");
-    kept = {.ending = Ending::dropped};
+    kept = {.ending = PathEnd::dropped};
   }
   kept.child = collector.child;
   kept.rounds = collector.rounds;
@@ -130,7 +131,7 @@ std::uint32_t Meetings::capture(Mark base) {
   collector.ways->push_back(ways_.size() - 1);
 }
 
-void Meetings::keep(Ending ending) {
+void Meetings::keep(PathEnd ending) {
   ways_.emplace_back().ending = ending;
   collect(*collector_);
 }
@@ -198,13 +199,13 @@ bool Meetings::join_writes(const Way& way) {
 
 // The way that a group is to the outside, or `no_way` if its members clash, or wait and nobody else can come.
 std::uint32_t Meetings::merge(const Meeting& meeting, Slice members) {
-  Ending worst = Ending::done;
+  PathEnd worst = PathEnd::done;
   bool waiting = false;
   for (const std::uint32_t member : ids(members)) {
     worst = std::max(worst, ending(member));
     waiting |= waits(member);
   }
-  waiting &= worst == Ending::done;
+  waiting &= worst == PathEnd::done;
   if (waiting && !meeting.enclosed) return no_way;
   if (!waiting && members.size() == 1) return ids_[members.begin];
 
@@ -222,8 +223,8 @@ std::uint32_t Meetings::merge(const Meeting& meeting, Slice members) {
   } else {
     for (const bool faulted : {false, true}) {  // A fault is the last entry of a log.
       for (const std::uint32_t member : ids(members)) {
-        if ((ending(member) == Ending::faulted) != faulted) continue;
-        feasible = feasible && (merged.ending >= Ending::faulted || join_writes(ways_[member]));
+        if ((ending(member) == PathEnd::faulted) != faulted) continue;
+        feasible = feasible && (merged.ending >= PathEnd::faulted || join_writes(ways_[member]));
         append_log(ways_[member]);
       }
     }

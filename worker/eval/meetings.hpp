@@ -13,7 +13,7 @@ namespace trawl {
 class Interpreter;
 
 /// How a path came to an end.
-enum class Ending : std::uint8_t {
+enum class PathEnd : std::uint8_t {
   done,
   stopped,
   faulted,
@@ -45,11 +45,11 @@ class Meetings {
   /// Puts the store at the end of a way, which starts where the store is.
   void apply(std::uint32_t way);
   [[nodiscard]] bool waits(std::uint32_t way) const { return ways_[way].at != nullptr; }
-  [[nodiscard]] Ending ending(std::uint32_t way) const { return ways_[way].ending; }
+  [[nodiscard]] PathEnd ending(std::uint32_t way) const { return ways_[way].ending; }
 
   /// These three keep the current path of a child as a way. `returns` lists where it goes on, innermost
   /// first.
-  void keep(Ending ending);
+  void keep(PathEnd ending);
   void keep_waiting(const Instruction& at, std::span<const Value> values, Returns returns);
   void keep_inner(std::uint32_t inner_way, Returns returns);
 
@@ -70,7 +70,7 @@ class Meetings {
     Slice writes;
     Slice path;
     Slice log;
-    Ending ending = Ending::done;
+    PathEnd ending = PathEnd::done;
     std::uint32_t child = 0;
     std::uint32_t rounds = 0;   // How often it was resumed.
     std::uint64_t lineage = 0;  // Equal for ways that were reached by the same matches in another order.

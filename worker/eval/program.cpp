@@ -7,29 +7,29 @@
 namespace trawl {
 namespace {
 
-Action action_of(StmtKind kind) {
+Opcode opcode_of(StmtKind kind) {
   switch (kind) {
-    case StmtKind::choice: return Action::choice;
-    case StmtKind::assume: return Action::assume;
-    case StmtKind::assign: return Action::assign_element;
-    case StmtKind::fresh: return Action::fresh;
-    case StmtKind::elapse: return Action::elapse;
-    case StmtKind::check: return Action::check;
-    case StmtKind::fault: return Action::fault;
-    case StmtKind::branch: return Action::branch;
-    case StmtKind::select: return Action::select;
-    case StmtKind::or_else: return Action::or_else;
-    case StmtKind::prefer: return Action::prefer;
-    case StmtKind::probe: return Action::probe;
-    case StmtKind::run: return Action::run;
-    case StmtKind::stop: return Action::stop;
-    case StmtKind::fire: return Action::fire;
-    case StmtKind::observe: return Action::observe;
+    case StmtKind::choice: return Opcode::choice;
+    case StmtKind::assume: return Opcode::assume;
+    case StmtKind::assign: return Opcode::assign_element;
+    case StmtKind::fresh: return Opcode::fresh;
+    case StmtKind::elapse: return Opcode::elapse;
+    case StmtKind::check: return Opcode::check;
+    case StmtKind::fault: return Opcode::fault;
+    case StmtKind::branch: return Opcode::branch;
+    case StmtKind::select: return Opcode::select;
+    case StmtKind::or_else: return Opcode::or_else;
+    case StmtKind::prefer: return Opcode::prefer;
+    case StmtKind::probe: return Opcode::probe;
+    case StmtKind::run: return Opcode::run;
+    case StmtKind::stop: return Opcode::stop;
+    case StmtKind::fire: return Opcode::fire;
+    case StmtKind::observe: return Opcode::observe;
     case StmtKind::together:
-    case StmtKind::meet: return Action::gather;
+    case StmtKind::meet: return Opcode::gather;
     case StmtKind::offer:
-    case StmtKind::accept: return Action::wait;
-    default: return Action::enter;
+    case StmtKind::accept: return Opcode::wait;
+    default: return Opcode::enter;
   }
 }
 
@@ -53,7 +53,7 @@ Program::Program(const Model& model, const CellMap& map, const Analysis& analysi
     size += members(model, id, recording).size() + 1;
   }
   code_.resize(size);
-  code_[0].action = Action::choice;
+  code_[0].action = Opcode::choice;
 
   for (const StmtId id : model.stmts.ids()) {
     first_targets_.push_back(targets_.size());
@@ -80,7 +80,7 @@ Instruction Program::translate(const Model& model, const CellMap& map, const Ana
                                StmtId id) const {
   const Stmt& stmt = model.stmts[id];
   const std::uint32_t first = first_targets_[index_of(id)];
-  Instruction result{.action = action_of(stmt.kind),
+  Instruction result{.action = opcode_of(stmt.kind),
                      .looping = analysis.may_loop(id),
                      .id = stmt.id,
                      .expr = stmt.exprs.empty() ? none<ExprId> : stmt.exprs[0],
@@ -88,12 +88,12 @@ Instruction Program::translate(const Model& model, const CellMap& map, const Ana
                      .targets = targets_.data() + first,
                      .stmt = &stmt};
   if (stmt.kind == StmtKind::run) result.id = map.first[model.machines[MachineId{stmt.id}].control];
-  if (stmt.kind == StmtKind::prefer && !analysis.may_split(stmt.children[0])) result.action = Action::or_else;
+  if (stmt.kind == StmtKind::prefer && !analysis.may_split(stmt.children[0])) result.action = Opcode::or_else;
   if (stmt.kind == StmtKind::assign) {
     const Expr index = stmt.exprs.size() > 1 ? model.exprs[stmt.exprs[1]] : Expr();
     if (index.op == Op::constant && index.value >= 0 &&
         index.value < model.variables[VarId{stmt.id}].cells()) {
-      result.action = Action::assign;
+      result.action = Opcode::assign;
       result.id = map.first[VarId{stmt.id}] + index.value;
     }
   }

@@ -8,7 +8,7 @@
 
 namespace trawl {
 
-enum class Action : std::uint8_t {
+enum class Opcode : std::uint8_t {
   leave,  ///< Ends a block.
   enter,
   choice,
@@ -34,7 +34,7 @@ enum class Action : std::uint8_t {
 
 /// One statement, with what it needs at hand.
 struct Instruction {
-  Action action = Action::leave;
+  Opcode action = Opcode::leave;
   bool last = false;     ///< Of its block, so nothing needs to come back to it.
   bool looping = false;  ///< See `Analysis::may_loop`.
   bool commits = false;  ///< It is last and cannot fail, so the `or_else` around it is as good as decided.

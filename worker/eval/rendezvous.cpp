@@ -26,7 +26,7 @@ void Meetings::add_group(Meeting& meeting, Slice members) {
   if (members.size() > 1 || meeting.enclosed || !waits(ids_[members.begin]))
     group.way = merge(meeting, members);
   if (std::ranges::all_of(ids(members),
-                          [&](std::uint32_t member) { return ending(member) == Ending::done; })) {
+                          [&](std::uint32_t member) { return ending(member) == PathEnd::done; })) {
     group.parties.begin = parties_.size();
     for (const std::uint32_t member : ids(members)) {
       for (const std::uint32_t leaf : ids(ways_[member].leaves)) {
@@ -166,7 +166,7 @@ void Meetings::resume_inner(const Way& way, std::uint32_t leaf, const Message& m
     const std::uint32_t result = meeting.groups[i].way;
     const Mark base = store_.mark();
     apply(result);
-    if (!waits(result) && ending(result) == Ending::done) {
+    if (!waits(result) && ending(result) == PathEnd::done) {
       explore(way.at + 1, way.returns, collector);
     } else {
       ways_.push_back(ways_[result]);

@@ -109,7 +109,10 @@ void Explorer::expand(std::span<const Word> records, Expansion& expansion) {
 
 bool Explorer::expand_batch() {
   if (!has_nodes() || limited()) return false;
-  expand(frontier_->take(std::min(batch_, step_share_ - results_.expanded)), expansion_);
+  const auto began = std::chrono::steady_clock::now();
+  expand(frontier_->take(std::min(slow_ ? 1 : batch_, step_share_ - results_.expanded)), expansion_);
+  // Hard questions to the solver come in runs, and the lane must still hear when to stop.
+  slow_ = format_.node.symbolic() && std::chrono::steady_clock::now() - began > std::chrono::milliseconds(20);
   results_.expanded += parents_.size();
   results_.edges += expansion_.child_count;
   send_children();

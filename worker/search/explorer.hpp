@@ -68,6 +68,7 @@ class Explorer {
   std::uint64_t node_share_;
   std::uint64_t stolen_ = 0;
   bool skips_superseded_ = false;
+  bool slow_ = false;
 
   std::vector<Parent> parents_;
   Expansion expansion_;

@@ -81,6 +81,19 @@ TEST(Runs, ASymbolicSearchStaysExactBeyondMemory) {
   EXPECT_EQ(run_trawl(folder, capped).json()["states"], 32 * 32 * 32);
 }
 
+TEST(Runs, AFindingWithNoConcreteRunDoesNotHideARealOne) {
+  const ScratchFolder folder;
+  // As a set of values, `read` deadlocks where x <= 0; for each single value, the other operand runs.
+  const std::string model = folder.write("m.xlia", R"(@xlia< system , 1.0 >:
+    system S { @machine: statemachine M { @public: port input p(int); @private: var int x = 0; var int n = 0;
+    @region:
+      state< start > idle { transition take --> read { input p(x); } }
+      state read { transition pass --> stuck { { |or#else| guard(x > 0); n = 1; } } }
+      state stuck { transition never --> idle { guard(n == 7); } } } })");
+  const CommandResult result = run_trawl(folder, {"check", model, "--threads", "1", "--reduce", "none"});
+  EXPECT_EQ(result.status, 1) << result.out << result.err;
+}
+
 TEST(Protocols, TerminationAndCheckpointsAreRightAndTheirShortcutsWrong) {
   const ScratchFolder folder;
   EXPECT_EQ(run_trawl(folder, {"check", protocols + "termination.pml", "--fair"}).status, 0);
