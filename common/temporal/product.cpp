@@ -119,6 +119,31 @@ class Fairness {
   }
 
  private:
+  /// `statement` with the `run` of every other machine failing. Sets `found` if it runs `machine`.
+  StmtId only_for(MachineId machine, StmtId statement, bool& found) {
+    Stmt stmt = builder_->model().stmts[statement];
+    if (stmt.kind == StmtKind::run) {
+      found |= stmt.id == index_of(machine);
+      return stmt.id == index_of(machine) ? statement : builder_->fail();
+    }
+    if (stmt.children.empty()) return statement;
+    for (StmtId& child : stmt.children) child = only_for(machine, child, found);
+    return builder_->add(std::move(stmt));
+  }
+
+  /// A machine that waits for a timeout is enabled wherever no other can move.
+  StmtId unless_enabled_when_stuck(MachineId machine, StmtId disabled) {
+    Builder& b = *builder_;
+    if (b.model().when_stuck == none<StmtId>) return disabled;
+    bool found = false;
+    const StmtId wakes = only_for(machine, b.model().when_stuck, found);
+    if (!found) return disabled;
+    std::vector<StmtId> runs;
+    runs.reserve(machines_.size());
+    for (const MachineId other : machines_) runs.push_back(b.run(other));
+    return b.probe(b.choice(runs), disabled, b.probe(wakes, b.skip(), disabled));
+  }
+
   StmtId pass_disabled() {
     Builder& b = *builder_;
     Model& model = b.model();
@@ -128,7 +153,7 @@ class Fairness {
     if (model.interleaved) {
       std::map<std::int64_t, StmtId> cases;
       for (std::int64_t turn = 1; const MachineId machine : machines_) {
-        cases[turn++] = b.probe(b.run(machine), b.skip(), again);
+        cases[turn++] = b.probe(b.run(machine), b.skip(), unless_enabled_when_stuck(machine, again));
       }
       body = b.select(b.load(turn_), cases, b.skip());
     } else {
