@@ -12,6 +12,9 @@ constexpr std::size_t max_term_bytes = std::size_t{256} << 20;
 /// From here on, a choice is only kept if a later alternative gets past its guards. Loops need that to run in
 /// constant memory; elsewhere it would test guards twice for nothing.
 constexpr std::size_t many_choices = 64;
+/// Up to here each path of a concrete step is an outcome of its own. A recorded one takes far more memory.
+constexpr std::uint64_t many_outcomes = 100'000;
+constexpr std::uint64_t many_recorded_outcomes = 1'000;
 
 }  // namespace
 
@@ -25,6 +28,7 @@ Interpreter::Interpreter(const Model& model, const CellMap& map, const Analysis&
       program_(model, map, analysis, store.recording),
       meetings_(model, map, terms, store, *this),
       loops_(store),
+      crossings_(store),
       concrete_(concrete),
       frames_(64) {
   for (std::uint32_t cell = 0; cell < map.size(); ++cell) {
@@ -38,6 +42,8 @@ Losses Interpreter::run(StmtId statement, OutcomeSink& sink) {
   term_bytes_ = terms_.bytes();
   store_.begin_step();
   loops_.begin_step();
+  crossings_.begin_step();
+  outcomes_left_ = !concrete_ ? UINT64_MAX : store_.recording ? many_recorded_outcomes : many_outcomes;
   explore(program_.block(statement), {});
   return losses_;
 }
@@ -68,7 +74,7 @@ void Interpreter::push_frame(Frame::Kind kind, Next resume) {
 
 inline Interpreter::Next Interpreter::enter(const Instruction& at, Next target) {
   descend(at);
-  return !at.looping || may_go_round(at, target) ? target : nullptr;
+  return (!at.looping && outcomes_left_ > 0) || may_go_round(at, target) ? target : nullptr;
 }
 
 inline Interpreter::Next Interpreter::leave() {
@@ -185,18 +191,40 @@ bool Interpreter::may_go_round(const Instruction& at, Next target) {
   const Mark latest = choices_.back().mark;
   if (store_.trail.size() > latest.trail + 2 * store_.cells.size() + 1024) store_.compact_trail(latest);
   const bool crowded = choices_.size() > max_choices || terms_.bytes() > term_bytes_ + max_term_bytes;
-  switch (loops_.enter({{target, frames_[frame_].serial}, ++calls_, probes_ > 0, crowded, choices_.size()})) {
+  const RoutineId routine = at.stmt->kind == StmtKind::call ? RoutineId{at.id} : none<RoutineId>;
+  switch (watch({{target, frames_[frame_].serial}, ++calls_, probes_ > 0, crowded, choices_.size()})) {
     case LoopWatch::Verdict::go_on: return true;
     case LoopWatch::Verdict::too_many_splits: return give_up("a loop splits too often in one step");
-    case LoopWatch::Verdict::too_long: return give_up("a step is too long to follow");
+    case LoopWatch::Verdict::too_long:
+      // A search may have shown it to be endless, once reductions had dropped its counters.
+      if (concrete_ && losses_.routine == none<RoutineId>) losses_.routine = routine;
+      return give_up("a step is too long to follow");
+    case LoopWatch::Verdict::merged:
+      for (const Note& note : store_.log) {
+        if (note.kind == LogEntry::Kind::fired) store_.fired[note.id] = 1;
+      }
+      return false;
     case LoopWatch::Verdict::repeated: break;
     case LoopWatch::Verdict::endless:
       if (probes_ > 0 || losses_.endless) break;
       losses_.endless = true;
-      if (at.stmt->kind == StmtKind::call) losses_.routine = RoutineId{at.id};
+      losses_.routine = routine;
   }
   conclude(PathEnd::dropped);
   return false;
+}
+
+LoopWatch::Verdict Interpreter::watch(const LoopWatch::Call& call) {
+  if (outcomes_left_ == 0 && !losses_.endless) {
+    // A mark around the call would have to learn whether the other path had an outcome.
+    const bool unmarked = frames_[frame_].kind <= Frame::Kind::resume;
+    switch (crossings_.visit(call, unmarked && !call.probing && !meetings_.collecting())) {
+      case Crossings::Visit::again: return LoopWatch::Verdict::merged;
+      case Crossings::Visit::circle: return loops_.note_endless();
+      case Crossings::Visit::first: break;
+    }
+  }
+  return loops_.enter(call);
 }
 
 Interpreter::Next Interpreter::try_first(const Instruction& at) {
@@ -315,6 +343,7 @@ bool Interpreter::conclude(PathEnd ending) {
   if (meetings_.collecting()) {
     meetings_.keep(ending);
   } else if (ending != PathEnd::dropped) {
+    if (outcomes_left_ > 0) --outcomes_left_;
     sink_->outcome(ending);
   }
   return true;

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "worker/eval/crossings.hpp"
 #include "worker/eval/expressions.hpp"
 #include "worker/eval/loop_watch.hpp"
 #include "worker/eval/meetings.hpp"
@@ -25,7 +26,7 @@ class OutcomeSink {
 struct Losses {
   bool endless = false;
   bool cut = false;
-  /// Where it was endless, if it went round through a call.
+  /// The loop that was endless or, in a concrete model, too long to follow, if it went through a call.
   RoutineId routine = none<RoutineId>;
 };
 
@@ -98,6 +99,7 @@ class Interpreter {
   }
   Next enter(const Instruction& at, Next target);
   bool may_go_round(const Instruction& at, Next target);
+  LoopWatch::Verdict watch(const LoopWatch::Call& call);
   Next leave();
   Next past_guards(Next at);
   Next take_alternative(const Instruction& at, std::uint32_t first);
@@ -138,6 +140,7 @@ class Interpreter {
   Program program_;
   Meetings meetings_;
   LoopWatch loops_;
+  Crossings crossings_;
   bool concrete_;
   std::vector<std::uint32_t> clocks_;
 
@@ -147,6 +150,7 @@ class Interpreter {
   std::uint32_t calls_ = 0;
   std::uint32_t probes_ = 0;
   std::uint64_t serials_ = 0;
+  std::uint64_t outcomes_left_ = 0;  // Until the paths of this step are merged where they cross.
   std::size_t first_way_choice_ = 0;
   std::size_t term_bytes_ = 0;  // When the step began.
   OutcomeSink* sink_ = nullptr;

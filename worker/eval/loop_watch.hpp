@@ -20,6 +20,7 @@ class LoopWatch {
     go_on,
     endless,
     repeated,  ///< Another path has been here with the same context.
+    merged,    ///< Likewise, in a step that is not endless: see Crossings.
     too_many_splits,
     too_long,
   };
@@ -37,6 +38,11 @@ class LoopWatch {
 
   void begin_step();
   Verdict enter(const Call& call);
+  /// For a path that was seen to return by other means.
+  Verdict note_endless() {
+    endless_ = true;
+    return Verdict::endless;
+  }
 
  private:
   bool returned(const Call& call);
