@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <set>
 
 #include "coordinator/export/reports.hpp"
 #include "coordinator/export/words.hpp"
@@ -16,7 +17,10 @@ std::string row(std::string_view key, std::string_view value) {
   return fmt::format("  {:<13}{}\n", key, value);
 }
 
-std::string headline(const Discovery& discovery) {
+std::string headline(const Discovery& discovery, const std::string& property = "") {
+  // Its name stands next to this already.
+  if (discovery.message == property + " is violated")
+    return "false after " + counted(discovery.steps, "step");
   return fmt::format("{}{}", one_line(discovery.message),
                      discovery.where.empty() ? "" : " at " + one_line(discovery.where));
 }
@@ -26,10 +30,13 @@ std::string trace_text(const std::string& title, const Discovery& discovery) {
                      counted(discovery.steps, "step"), shell_word(discovery.trace));
 }
 
-std::string traces_text(const SearchReport& search, const Request& request) {
+/// `told` holds the narrations so far: a failed assertion turns up again under each property.
+std::string traces_text(const SearchReport& search, const Request& request, std::set<std::string>& told) {
   std::string text;
   for (const Discovery& violation : search.violations) {
-    if (!violation.trace.empty()) text += trace_text(search.property + ": " + headline(violation), violation);
+    if (violation.trace.empty()) continue;
+    const bool is_new = violation.narration.empty() || told.insert(violation.narration).second;
+    if (is_new) text += trace_text(search.property + ": " + headline(violation, search.property), violation);
   }
   if (!request.reach.empty() && !search.observations.empty() && search.observations.back().example) {
     text += trace_text("reached " + one_line(request.reach), *search.observations.back().example);
@@ -99,13 +106,24 @@ std::string details_text(const SearchReport& search, bool all_gaps) {
   return text;
 }
 
+/// Whether the property failed only because assertions and run-time errors count under every property.
+bool fails_by_the_way(const SearchReport& search) {
+  const std::string& name = search.property;
+  const bool has_own_question =
+      name.starts_with("ltl:") || name.starts_with("invariant:") || name == "accept" || name == "progress";
+  return has_own_question && !search.violations.empty() &&
+         std::ranges::all_of(search.violations, [](const Discovery& violation) {
+           return violation.kind == "assertion" || violation.kind == "runtime";
+         });
+}
+
 std::string check_text(const RunReport& report, bool all_gaps) {
   std::size_t width = 0;
   for (const SearchReport& search : report.searches) width = std::max(width, search.property.size());
   std::string text;
   for (const SearchReport& search : report.searches) {
     std::vector<std::string> remarks;
-    if (search.violations.size() == 1) remarks.push_back(headline(search.violations[0]));
+    if (search.violations.size() == 1) remarks.push_back(headline(search.violations[0], search.property));
     if (search.violations.size() > 1) remarks.push_back(counted(search.violations.size(), "violation"));
     if (search.verdict == Verdict::unknown || report.request.keep_going) {
       remarks.insert(remarks.end(), search.reasons.begin(), search.reasons.end());
@@ -113,6 +131,7 @@ std::string check_text(const RunReport& report, bool all_gaps) {
     text += fmt::format("{:<{}}  {:<8}  {}{}({}, {})\n", search.property, width, name_of(search.verdict),
                         joined(remarks, "; "), remarks.empty() ? "" : " ",
                         counted(search.last.results.states, "state"), duration_text(search.last.seconds));
+    if (fails_by_the_way(search)) text += "  note: this error counts under every property; mend it first\n";
     text += details_text(search, all_gaps);
   }
   return text;
@@ -162,7 +181,8 @@ std::string report_text(const RunReport& report, bool all_gaps) {
   if (report.resumed_from) {
     text += fmt::format("resumed {} from {}\n", report.name, counted(*report.resumed_from, "state"));
   }
-  for (const SearchReport& search : report.searches) text += traces_text(search, report.request);
+  std::set<std::string> told;
+  for (const SearchReport& search : report.searches) text += traces_text(search, report.request, told);
   text += report.request.checks() ? check_text(report, all_gaps) : explore_text(report, all_gaps);
   return report.resumable() ? text + resume_hint(report) + '\n' : text;
 }

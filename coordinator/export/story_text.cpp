@@ -51,7 +51,11 @@ std::string effects_text(const Model& model, const Action& action) {
 
 /// The machine, the place and the label.
 std::array<std::string, 3> columns_of(const Model& model, const Action& action, std::size_t step) {
-  if (action.transition == none<TransitionId>) return {"", "", step == 0 ? "(start)" : "(no transition)"};
+  if (action.transition == none<TransitionId>) {
+    const auto is_invariant = [&](SiteId site) { return model.sites[site].kind == SiteKind::invariant; };
+    if (std::ranges::any_of(action.findings, is_invariant)) return {"", "", "(the state is checked)"};
+    return {"", "", step == 0 ? "(start)" : "(no transition)"};
+  }
   return {machine_name(model, action), short_place(model, model.transitions[action.transition].position),
           label_text(model, action)};
 }
@@ -69,7 +73,10 @@ std::string whereabouts_text(const Model& model, const Story& story) {
   std::string text;
   for (const auto& [id, at] : story.machines) {
     const Location& location = model.machines[id].locations[at];
-    const std::string line = one_line(model.sources.line(location.position), label_limit);
+    // From the statement on, since a line may hold several.
+    const std::string_view whole = model.sources.line(location.position);
+    const std::size_t start = std::min<std::size_t>(std::max(location.position.column, 1U) - 1, whole.size());
+    const std::string line = one_line(whole.substr(start), label_limit);
     text += fmt::format("    {}{}  {}\n", padded(one_line(model.machines[id].name), width),
                         short_place(model, location.position),
                         location.drawn || line.empty() ? one_line(location.name) : line);
@@ -93,7 +100,7 @@ std::string ending_text(const Model& model, const Story& story) {
   if (story.site == none<SiteId>) return "";
   if (story.site == endless_step) {
     return model.sources.diagnostic(model.routines[story.endless].position, "runtime",
-                                    "the next step can go round this loop for ever") +
+                                    "the next step can stay in this loop") +
            '\n';
   }
   const Site& site = model.sites[story.site];

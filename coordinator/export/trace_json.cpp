@@ -140,6 +140,11 @@ TraceRecord read_trace(const std::string& path) {
   };
   try {
     return record_from(Json::parse(file));
+  } catch (const Json::parse_error& error) {
+    throw InputError(
+        fmt::format("{}: error: not a trace: the JSON breaks off at byte {}; 'trawl check' names "
+                    "the trace of each violation",
+                    path, error.byte));
   } catch (const Json::exception& error) {
     throw refusal(error);
   } catch (const InputError& error) {

@@ -133,8 +133,10 @@ Goal goal_named(const Model& model, const std::string& name, bool fair) {
   } else if (name == "assertions" || std::ranges::count(analyses, name) > 0) {
     goal.kind = Goal::Kind::assertions;
   } else {
-    throw InputError(fmt::format("{}: error: no property '{}'; there are {}", model.sources.where({}),
-                                 one_line(name), joined(known, ", ")));
+    const bool needs_labels = model.language == "promela" && (name == "accept" || name == "progress");
+    const std::string cause = needs_labels ? fmt::format(", since no label starts with '{}'", name) : "";
+    throw InputError(fmt::format("{}: error: no property '{}'{}; there are {}", model.sources.where({}),
+                                 one_line(name), cause, joined(known, ", ")));
   }
   return goal;
 }

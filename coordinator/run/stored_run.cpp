@@ -33,9 +33,14 @@ void drop_nodes(RunFolder& older, const std::string& newer) {
 }  // namespace
 
 StoredRun StoredRun::create(const std::string& store, const std::string& label, RunRecord record) {
-  RunFolder folder = RunFolder::create(store, label);
-  folder.write(record_file, record_json(record));
-  return {std::move(folder), std::move(record)};
+  try {
+    RunFolder folder = RunFolder::create(store, label);
+    folder.write(record_file, record_json(record));
+    return {std::move(folder), std::move(record)};
+  } catch (const Failure& failure) {
+    throw Failure(
+        fmt::format("{}\nEvery run is stored; --store DIR names another folder for that.", failure.what()));
+  }
 }
 
 StoredRun StoredRun::open(const std::string& store, const std::string& name) {

@@ -26,7 +26,7 @@ const char* name_of(SiteKind kind) {
 }
 
 TargetName name_of(const Model& model, SiteId id) {
-  if (id == endless_step) return {"runtime", "a step loops for ever"};
+  if (id == endless_step) return {"runtime", "a step loops for ever, or for millions of rounds"};
   const Site& site = model.sites[id];
   const std::string message = site.kind == SiteKind::invariant ? site.message + " is violated" : site.message;
   return {name_of(site.kind), as_utf8(message), SourcePlace::of(model, site.position)};
@@ -74,7 +74,7 @@ std::string SourcePlace::text() const {
 TargetName name_of(const Model& model, const Target& target) {
   switch (target.kind) {
     case Target::Kind::site: return name_of(model, target.sites.at(0));
-    case Target::Kind::cycle: return {"cycle", "a cycle breaks it"};
+    case Target::Kind::cycle: return {"cycle", "a counterexample that repeats for ever"};
     case Target::Kind::condition:
       if (target.predicate == model.agenda.running) return name_of(model, model.agenda.divergence);
       return {"condition", as_utf8(model.predicates[target.predicate].text)};

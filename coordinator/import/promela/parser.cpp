@@ -197,7 +197,8 @@ void Parser::resolve_run(Statement& run) {
   run.process = found->second;
   const std::size_t wanted = (*program_)[run.process].parameters.size();
   if (run.arguments.size() != wanted) {
-    fail(run.position, fmt::format("'{}' takes {} values, not {}", run.name, wanted, run.arguments.size()));
+    fail(run.position, fmt::format("'{}' takes {} {}, not {}", run.name, wanted,
+                                   wanted == 1 ? "argument" : "arguments", run.arguments.size()));
   }
 }
 

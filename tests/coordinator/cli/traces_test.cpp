@@ -69,6 +69,9 @@ TEST_F(Traces, EveryKindOfViolationReplays) {
       {"runtime", "byte a[2]; init { byte i; i = 1; i++; a[i] = 1 }"},
       {"runtime", "byte zero; active proctype P() { byte x = 1 / zero; skip }"},
       {"runtime", "init { byte i; i = 1; i = 2; d_step { do :: i = 3 - i od } }"},
+      {"assertion",
+       "byte x; init { atomic { do :: x < 90 -> x++ :: x < 90 -> x = x + 2 :: else -> break od }; assert(x "
+       "== 90) }"},
       {"claim", "byte x; init { x = 1; x = 2 } ltl p { [] (x < 2) }"},
       {"cycle", "byte x; init { x = 1 } ltl p { <> (x == 2) }"},
       {"cycle", "bit x; init { accept: do :: x = 1 - x od }"},
@@ -77,6 +80,44 @@ TEST_F(Traces, EveryKindOfViolationReplays) {
     for (const char* reduce : {"none", "all"})
       EXPECT_EQ(check(text, {"--reduce", reduce})["kind"], kind) << text;
   }
+}
+
+TEST_F(Traces, AStepWithExponentiallyManyPathsLosesNothing) {
+  const auto walk = [](const std::string& option) {
+    return "byte x; init { atomic { do :: x < 90 -> x++ :: x < 90 -> x = x + 2 " + option +
+           " :: else -> break od }; assert(x < 92) }";
+  };
+  EXPECT_EQ(check(walk(""), {"--reduce", "none"})["states"], 7);
+  // These options are tried last, long after paths have begun to be merged.
+  EXPECT_EQ(check(walk(":: x == 1 -> assert(false); x = 50"))["kind"], "assertion");
+  EXPECT_EQ(check(walk(":: x == 1 -> x = 0"))["kind"], "runtime");
+  folder_.write("m.pml", walk(":: x == 1 -> x = 50"));
+  EXPECT_EQ(run({"explore", "m.pml", "--json"}).json()["coverage"]["missed"], Json::array());
+
+  std::string choices;
+  for (int i = 0; i < 60; ++i) choices += "if :: x++ :: x = x + 2 fi; ";
+  EXPECT_EQ(check("byte x; init { atomic { " + choices + "}; assert(x >= 60) }")["verdict"], "holds");
+}
+
+TEST_F(Traces, AnEndlessLoopReplaysThoughItsCountersWereReducedAway) {
+  EXPECT_EQ(check("int x, y; init { atomic { do :: x++ :: y-- od } }")["kind"], "runtime");
+}
+
+TEST_F(Traces, AnErrorUnderSeveralPropertiesIsShownOnce) {
+  folder_.write("m.pml", "byte x; init { x = 1; assert(x == 2) } ltl p { [] (x < 2) }");
+  const std::string out = run({"check", "m.pml", "--threads", "1"}).out;
+  EXPECT_EQ(out.find("(start)"), out.rfind("(start)"));
+  EXPECT_THAT(out, HasSubstr("counts under every property"));
+}
+
+TEST_F(Traces, AProcessThatWaitsForATimeoutIsTreatedFairly) {
+  const auto verdict = [&](const std::string& rival) {
+    return check("bit done, x; active proctype Rival() { do :: " + rival +
+                     " od } active proctype Waiter() { timeout; done = 1; end: false } ltl p { <> done }",
+                 {"--fair"})["verdict"];
+  };
+  EXPECT_EQ(verdict("atomic { timeout -> x = 1 - x }"), "holds");
+  EXPECT_EQ(verdict("timeout -> x = 1 - x"), "violated");
 }
 
 TEST_F(Traces, ReadAsSourceWithValuesAndMessages) {

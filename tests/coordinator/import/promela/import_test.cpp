@@ -100,7 +100,7 @@ TEST(PromelaDiagnostics, GiveThePlaceAndTheCause) {
       {"init { do :: d_step { skip; break } od }", "a jump cannot enter or leave a d_step"},
       {"init { if :: else :: if :: else fi fi }", "only one 'else'"},
       {"proctype p() { skip } init { run p() && true }", "'run' must be a whole statement"},
-      {"proctype p(bit b) { skip } init { run p() }", "'p' takes 1 values, not 0"},
+      {"proctype p(bit b) { skip } init { run p() }", "'p' takes 1 argument, not 0"},
       {"inline f() { f() } init { f() }", "inline 'f' calls itself"},
       {"byte x; init { x = _ }", "'_' can be written but not read"},
       {"bit x; init { skip } ltl { ([]x) + 1 }", "a temporal operator cannot be part of a value"},
