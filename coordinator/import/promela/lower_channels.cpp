@@ -80,6 +80,7 @@ ExprId Lowering::slot_index(const Channel::Target& target, ExprId slot) {
 
 std::vector<ExprId> Lowering::message(const Channel::Target& target, ExprId slot) {
   std::vector<ExprId> fields;
+  fields.reserve(target.queue->fields.size());
   for (const VarId field : target.queue->fields)
     fields.push_back(build_.load(field, slot_index(target, slot)));
   return fields;

@@ -24,6 +24,7 @@ ExprId Lowering::value(Instance& self, ExpressionId id) {
     case Kind::timeout: {
       if (self.slot.pid < max_processes && &self != &globals_) return build_.load(timeout_);
       std::vector<ExprId> moving;
+      moving.reserve(processes_.size());
       for (auto& [slot, other] : processes_) moving.push_back(build_.all({provided(other), can_move(other)}));
       return build_.negation(build_.any(moving));
     }
@@ -179,6 +180,7 @@ ExprId Lowering::is_marked(const Instance& instance, bool Marks::*mark) {
 
 ExprId Lowering::any_marked(bool Marks::*mark) {
   std::vector<ExprId> cases;
+  cases.reserve(processes_.size());
   for (const auto& [slot, instance] : processes_) cases.push_back(is_marked(instance, mark));
   for (const Instance& trace : traces_) cases.push_back(is_marked(trace, mark));
   return build_.any(cases);

@@ -10,6 +10,7 @@ void Lowering::lower_marks() {
     return is_where(instance,
                     [&](const Point& point) { return build_.boolean(point.is_end || point.marks.end); });
   };
+  may_stop.reserve(processes_.size() + traces_.size());
   for (const auto& [slot, instance] : processes_) {
     may_stop.push_back(build_.any({build_.negation(is_running(instance)), stopped(instance)}));
   }

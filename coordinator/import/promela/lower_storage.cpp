@@ -246,6 +246,7 @@ StmtId Lowering::initialise(Instance& self, LeafId id, VarId variable) {
 
 StmtId Lowering::clear(Instance& self) {
   std::vector<VarId> used;
+  used.reserve(self.variables.size());
   for (const auto& [id, variable] : self.variables) used.push_back(variable);
   if (self.priority != none<VarId>) used.push_back(self.priority);
   for (const Queue* queue : self.queues) {

@@ -54,8 +54,9 @@ TEST(PromelaPreprocessor, ExpandsAsCDoes) {
       {"\n\n\n\n\n\n\n", "x = __LINE__ /* a /* b */ */"},
   };
   for (const auto& [directives, body] : cases) {
-    EXPECT_EQ(explore_text(directives + "byte x; init { " + body + "; assert(x == 8) }").errors, "")
-        << directives;
+    std::string text = directives;
+    text.append("byte x; init { ").append(body).append("; assert(x == 8) }");
+    EXPECT_EQ(explore_text(text).errors, "") << directives;
   }
   const Model model = import_text("#define show(e) printf(#e \": %d\", e)\ninit { show(1 +  2) }");
   EXPECT_EQ(model.events[EventId{0}].name, "1 + 2: %d");
@@ -192,6 +193,7 @@ TEST(PromelaProperties, AreNamedInOrder) {
       "never { skip } never other { skip }",
       {.formulas = {"X ok"}, .invariants = {"x > 0 -> ok"}, .predicates = {"x == 1"}});
   std::vector<std::string> names;
+  names.reserve(model.properties.size());
   for (const Property& property : model.properties) names.push_back(property.name);
   EXPECT_THAT(names, ElementsAre("ltl:ltl_0", "ltl:b", "never", "never:other", "accept", "progress",
                                  "ltl:option1", "invariant:1"));
