@@ -26,7 +26,7 @@ const char* name_of(SiteKind kind) {
 }
 
 TargetName name_of(const Model& model, SiteId id) {
-  if (id == endless_step) return {"runtime", "a step loops for ever, or for millions of rounds"};
+  if (id == endless_step) return {"runtime", "a step loops for ever"};
   const Site& site = model.sites[id];
   const std::string message = site.kind == SiteKind::invariant ? site.message + " is violated" : site.message;
   return {name_of(site.kind), as_utf8(message), SourcePlace::of(model, site.position)};

@@ -4,6 +4,8 @@
 #include <tuple>
 #include <utility>
 
+#include "worker/eval/no_way_out.hpp"
+
 namespace trawl {
 namespace {
 
@@ -196,6 +198,11 @@ bool Interpreter::may_go_round(const Instruction& at, Next target) {
     case LoopWatch::Verdict::go_on: return true;
     case LoopWatch::Verdict::too_many_splits: return give_up("a loop splits too often in one step");
     case LoopWatch::Verdict::too_long:
+      if (probes_ == 0 && routine != none<RoutineId> && is_trap(routine)) {
+        losses_.endless = true;
+        losses_.routine = routine;
+        break;
+      }
       // A search may have shown it to be endless, once reductions had dropped its counters.
       if (concrete_ && losses_.routine == none<RoutineId>) losses_.routine = routine;
       return give_up("a step is too long to follow");
@@ -212,6 +219,12 @@ bool Interpreter::may_go_round(const Instruction& at, Next target) {
   }
   conclude(PathEnd::dropped);
   return false;
+}
+
+bool Interpreter::is_trap(RoutineId routine) {
+  const auto [entry, added] = traps_.try_emplace(routine);
+  if (added) entry->second = has_no_way_out(model_, routine);
+  return entry->second;
 }
 
 LoopWatch::Verdict Interpreter::watch(const LoopWatch::Call& call) {

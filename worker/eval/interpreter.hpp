@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -99,6 +100,7 @@ class Interpreter {
   }
   Next enter(const Instruction& at, Next target);
   bool may_go_round(const Instruction& at, Next target);
+  bool is_trap(RoutineId routine);
   LoopWatch::Verdict watch(const LoopWatch::Call& call);
   Next leave();
   Next past_guards(Next at);
@@ -133,6 +135,7 @@ class Interpreter {
   void observe(const Stmt& stmt);
 
   const Model& model_;
+  std::map<RoutineId, bool> traps_;
   const CellMap& map_;
   Terms& terms_;
   Store& store_;

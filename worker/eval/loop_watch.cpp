@@ -32,7 +32,11 @@ void LoopWatch::begin_step() {
 LoopWatch::Verdict LoopWatch::enter(const Call& call) {
   exhausted_ |= call.crowded;
   if (exhausted_) return Verdict::too_long;
-  if (call.count >= first_watched_call && (returned(call) || call.count > max_calls)) {
+  if (call.count > max_calls) {
+    exhausted_ = true;
+    return Verdict::too_long;
+  }
+  if (call.count >= first_watched_call && returned(call)) {
     endless_ |= !call.probing;
     return Verdict::endless;
   }

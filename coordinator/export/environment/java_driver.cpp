@@ -107,6 +107,7 @@ class JavaWriter {
       driver_.sources.fail(position,
                            fmt::format("a Java method has one result, and {} has several", request.method));
     std::vector<std::string> parameters;
+    parameters.reserve(arguments.size());
     for (const Parameter& argument : arguments)
       parameters.push_back(fmt::format("{} a{}", java_type(argument.type), parameters.size() + 1));
     return fmt::format("{} {}({})", results.empty() ? "void" : java_type(results[0].type),
@@ -174,6 +175,7 @@ class JavaWriter {
 
   void write_driver(const std::string& component_class) {
     std::vector<std::string> stubs;
+    stubs.reserve(required_.size());
     for (const auto& [name, requests] : required_)
       stubs.push_back(fmt::format("new {}Stub()", type_name(requests[0])));
     const Script script = script_of(driver_);

@@ -81,7 +81,8 @@ class Residuals {
   }
 
   void spend(std::uint64_t work) {
-    if ((work_ += work) > max_work) refuse();
+    work_ += work;
+    if (work_ > max_work) refuse();
   }
 
   Id add(Node node) {

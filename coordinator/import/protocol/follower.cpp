@@ -30,7 +30,7 @@ std::vector<bool> coasting_to(const Automaton& automaton, std::vector<bool> mark
 
 }  // namespace
 
-Follower::Follower(Builder& builder, const std::string& name, ShapePtr shape)
+Follower::Follower(Builder& builder, const std::string& name, const ShapePtr& shape)
     : build_(&builder), name_(name), root_(node_for(shape)) {
   builder.at(shape->term->position);
   machine_ = builder.machine(name, name, 2);
@@ -157,6 +157,7 @@ ExprId Follower::can_finish(const Node& node, bool coasting, bool at_start) {
   if (node.is_automaton()) {
     const Automaton& automaton = node.shape->automaton;
     std::vector<bool> finals;
+    finals.reserve(automaton.states.size());
     for (const Automaton::State& state : automaton.states) finals.push_back(state.final);
     return in_states(node, coasting ? coasting_to(automaton, finals) : finals, at_start);
   }

@@ -10,7 +10,7 @@ namespace trawl::protocol {
 class Follower {
  public:
   /// Follows every trace of `shape`, deterministically. Its events are transitions of the model.
-  Follower(Builder& builder, const std::string& name, ShapePtr shape);
+  Follower(Builder& builder, const std::string& name, const ShapePtr& shape);
   /// Follows the alternative of `shrunk` whose number is `number`, and fires no transitions.
   Follower(Builder& builder, const std::string& name, const Shrunk& shrunk, ExprId number);
 

@@ -94,6 +94,18 @@ TEST(Runs, AFindingWithNoConcreteRunDoesNotHideARealOne) {
   EXPECT_EQ(result.status, 1) << result.out << result.err;
 }
 
+TEST(Runs, ALongLoopIsNoViolationUnlessItCannotEnd) {
+  const ScratchFolder folder;
+  const auto status = [&](const std::string& options) {
+    const std::string model =
+        folder.write("m.pml", "int i; init { atomic { do " + options + " od }; assert(i > 0) }");
+    return run_trawl(folder, {"check", model, "--threads", "1", "--keep-going"}).status;
+  };
+  EXPECT_EQ(status(":: i < 1000000 -> i++ :: else -> break"), 0);
+  EXPECT_EQ(status(":: i < 50000000 -> i++ :: else -> break"), 3);
+  EXPECT_EQ(status(":: i++"), 1);
+}
+
 TEST(Protocols, TerminationAndCheckpointsAreRightAndTheirShortcutsWrong) {
   const ScratchFolder folder;
   EXPECT_EQ(run_trawl(folder, {"check", protocols + "termination.pml", "--fair"}).status, 0);

@@ -216,7 +216,8 @@ TEST_F(Concrete, EndlessLoopsAreFound) {
 
 TEST_F(Concrete, StepsPastALimitAreLeftOpen) {
   const StmtId forks = loop([&](StmtId again) {
-    return b.choice({seq({bump(x), again}), seq({bump(y), again})});
+    const StmtId way_out = b.assume(b.binary(Op::equal, b.load(z), b.constant(1)));
+    return b.choice({seq({bump(x), again}), seq({bump(y), again}), way_out});
   });
   EXPECT_TRUE(search(forks).first.contains("open.a step is too long to follow"));
   const LinkId l = link();
