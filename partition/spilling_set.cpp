@@ -42,6 +42,7 @@ class SpillingSet final : public VisitedSet {
     const std::vector<std::uint32_t> depths = spilled_depths();
     indices_.clear();
     recent_->locate(suspects_.words(), false, indices_);
+    on_disk_.resize(recent_->size());
     auto index = indices_.begin();
     // A suspect that was met again at a lower depth stands here twice, and only the lower one counts.
     for (const Word* record : Records(format_, suspects_.words())) {
@@ -51,7 +52,9 @@ class SpillingSet final : public VisitedSet {
       std::uint32_t depth = depths[at];
       if (depth == absent) {
         out.fresh.append({record, format_.size(record)});
-      } else if (format_.has_depth()) {
+      } else if (!format_.has_depth()) {
+        on_disk_[at] = true;
+      } else {
         lower(depth, {record, format_.size(record)}, out);
         recent_->depth(at) = depth;
       }
@@ -167,12 +170,15 @@ class SpillingSet final : public VisitedSet {
   void spill_recent(Admitted& out) {
     settle(out);
     const std::uint64_t first_new = spilled_count_;
+    on_disk_.resize(recent_->size());
     WordBuffer block;
     for (std::uint32_t index = 0; index < recent_->size(); ++index) {
-      block.push(0);
-      if (format_.has_depth()) block.push(recent_->depth(index));
-      recent_->append_node(index, block);
-      if (block.size() < block_words && index + 1 < recent_->size()) continue;
+      if (!on_disk_[index]) {
+        block.push(0);
+        if (format_.has_depth()) block.push(recent_->depth(index));
+        recent_->append_node(index, block);
+      }
+      if (block.empty() || (block.size() < block_words && index + 1 < recent_->size())) continue;
       spilled_count_ += spill_.write(SpillArea::visited, block.words()).count;
       block.clear();
     }
@@ -180,6 +186,7 @@ class SpillingSet final : public VisitedSet {
     recent_.reset();
     recent_ = make_set_();
     suspected_.clear();
+    on_disk_.clear();
     if (!older_) older_.emplace(max_bytes_ / 3);
     read_spilled(first_new, [&](std::span<const Word> records) {
       prefetch(records, *older_);
@@ -199,6 +206,7 @@ class SpillingSet final : public VisitedSet {
   std::uint64_t suspect_count_ = 0;
   /// By index among the recent nodes.
   std::vector<bool> suspected_;
+  std::vector<bool> on_disk_;
 
   Admitted arrivals_;
   std::vector<Word> hashes_;

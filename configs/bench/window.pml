@@ -1,6 +1,6 @@
 /* A go-back-N sender with a window of N, over buffered links that lose frames and acknowledgements. */
 #ifndef N
-#define N 3
+#define N 2
 #endif
 #define M (N + 1)
 

@@ -18,7 +18,8 @@ std::size_t Board::count(Verdict verdict) const {
 
 Verdict Board::verdict() const {
   if (count(Verdict::violated) > 0) return Verdict::violated;
-  return count(Verdict::unknown) > 0 ? Verdict::unknown : Verdict::holds;
+  // The lines are about files that have since been edited into something unreadable.
+  return count(Verdict::unknown) > 0 || !error.empty() ? Verdict::unknown : Verdict::holds;
 }
 
 std::uint32_t Board::round_of(const Check& check) const {

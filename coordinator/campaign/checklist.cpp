@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <regex>
 #include <set>
 
 #include "common/errors.hpp"
 #include "coordinator/campaign/patterns.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/import/redefinition.hpp"
 #include "coordinator/run/plan.hpp"
 #include "partition/ownership.hpp"
 #include "storage/files.hpp"
@@ -35,7 +37,7 @@ class Expander {
     for (const ModelEntry& model : file_.models) {
       list_.models.push_back(model.name);
       variants_[model.name] = variants_of(model);
-      for (Variant& variant : variants_[model.name]) read(variant);
+      for (Variant& variant : variants_[model.name]) read(variant, model);
     }
     for (const PropertyEntry& property : file_.properties) add_stated(property);
     for (const ModelEntry& model : file_.models) {
@@ -93,12 +95,60 @@ class Expander {
     return import;
   }
 
-  void read(Variant& variant) {
+  /// A sweep whose values never reach the model would label one result with many values.
+  void require_sweep_to_act(const ModelEntry& entry, const Model& model) const {
+    for (const auto& swept : entry.sweep) {
+      const std::string& macro = swept.first;
+      const auto sets = [&](const std::string& define) {
+        return define.substr(0, define.find('=')) == macro;
+      };
+      const auto overrides = [&](const std::string& warning) {
+        return warning.find(redefinition(macro)) != std::string::npos;
+      };
+      const std::regex word("\\b" + std::regex_replace(macro, std::regex("\\W"), ".") + "\\b");
+      bool used = std::ranges::any_of(model.sources.files(), [&](const SourceFile& source) {
+        return !source.path.starts_with('<') && std::regex_search(source.text, word);
+      });
+      for (const std::string& driver : entry.drivers) {
+        used = used || std::regex_search(file_contents(driver).value_or(""), word);
+      }
+      for (const PropertyEntry& property : file_.properties) {
+        for (const auto& [key, text] : property.fields) used = used || std::regex_search(text, word);
+      }
+      const char* cause = std::ranges::any_of(given_.defines, sets) ? "-D sets it too"
+                          : std::ranges::any_of(model.warnings, overrides)
+                              ? "the model defines it anew; put that under #ifndef"
+                          : !used ? "nothing uses it"
+                                  : nullptr;
+      if (cause != nullptr)
+        file_.sources.fail(entry.position, fmt::format("cannot sweep {}: {}", one_line(macro), cause));
+    }
+  }
+
+  /// A new file can take the place of an included one, from a folder that is searched earlier.
+  void note_absent_includes(const ImportOptions& import, const Model& model) {
+    std::set<fs::path> folders(import.include_folders.begin(), import.include_folders.end());
+    for (const SourceFile& source : model.sources.files())
+      folders.insert(fs::path(source.path).parent_path());
+    for (const SourceFile& source : model.sources.files()) {
+      for (const std::string& included_from : import.include_folders) {
+        const fs::path name = fs::path(source.path).lexically_relative(included_from);
+        if (name.empty() || *name.begin() == "..") continue;
+        for (const fs::path& folder : folders) {
+          if (!fs::exists(folder / name)) list_.absent.insert(folder / name);
+        }
+      }
+    }
+  }
+
+  void read(Variant& variant, const ModelEntry& entry) {
     ImportOptions& import = variant.import;
     import.defines.insert(import.defines.end(), given_.defines.begin(), given_.defines.end());
     import.include_folders.insert(import.include_folders.end(), given_.include_folders.begin(),
                                   given_.include_folders.end());
     const Model model = import_model(import);
+    require_sweep_to_act(entry, model);
+    note_absent_includes(import, model);
     for (const std::string& warning : model.warnings) {
       if (std::ranges::count(list_.warnings, warning) == 0) list_.warnings.push_back(warning);
     }
@@ -130,7 +180,7 @@ class Expander {
         // Each part is read by itself first, so that an error gets the line of its own key.
         for (const std::string& key : statement.keys)
           try_out({statement.kind, property[key]}, variant, property.positions.at(key));
-        if (statement.keys.size() > 1) try_out(statement, variant, property.position);
+        try_out(statement, variant, property.position);
         Check check{.name = property["name"],
                     .feature = property.fields.contains("feature") ? property["feature"] : model,
                     .description = property["description"],
@@ -196,6 +246,7 @@ class Expander {
 }  // namespace
 
 bool Checklist::stale() const {
+  if (std::ranges::any_of(absent, [](const fs::path& path) { return fs::exists(path); })) return true;
   if (!file.path.empty() && file_contents(file.path) != file.text) return true;
   return std::ranges::any_of(variants, [](const RecordedSources& sources) {
     const auto disk = sources.compare_with_disk();

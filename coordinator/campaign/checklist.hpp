@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 #include "coordinator/campaign/campaign_file.hpp"
 #include "coordinator/run/recorded_model.hpp"
@@ -37,6 +38,8 @@ struct Checklist {
   /// The campaign's file as it was read; the path is empty if there is only a model.
   SourceFile file;
   std::vector<std::string> warnings;
+  /// Files that would be included if they existed.
+  std::set<std::filesystem::path> absent;
 
   /// Some file is no longer as it was read.
   [[nodiscard]] bool stale() const;

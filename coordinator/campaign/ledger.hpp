@@ -71,4 +71,7 @@ using Ledger = std::map<std::string, Standing>;
 Ledger read_ledger(const std::filesystem::path& path);
 void write_ledger(const std::filesystem::path& path, const Ledger& ledger);
 
+/// In a campaign's folder.
+inline constexpr const char* ledger_file = "ledger.json";
+
 }  // namespace trawl::campaign

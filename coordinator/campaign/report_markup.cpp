@@ -101,6 +101,12 @@ std::string board_junit(const Board& board) {
       set(suite = add(root, "testsuite"), "name", check.feature);
     add_case(suite, board, check);
   }
+  if (!board.error.empty()) {
+    set(suite = add(root, "testsuite"), "name", "Files");
+    const xml_node reading = add(suite, "testcase");
+    set(reading, "name", "The campaign and its models can be read");
+    set(add(reading, "failure"), "message", board.error);
+  }
   for (const xml_node child : root) add_counts(child);
   add_counts(root);
   return saved(document, pugi::format_default);
@@ -111,6 +117,8 @@ std::string board_html(const Board& board) {
   const xml_node body = add(document, "body", "report");
   add(body, "h1", "", line_of(board.list->title));
   add(body, "p", "faint", tally_text(board));
+  if (!board.error.empty())
+    add(body, "p", "", "These results are from before an edit: " + line_of(board.error));
   const std::string* feature = nullptr;
   xml_node section;
   for (const Check& check : board.list->checks) {

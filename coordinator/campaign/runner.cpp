@@ -12,7 +12,6 @@ namespace trawl::campaign {
 namespace {
 
 namespace fs = std::filesystem;
-constexpr const char* ledger_file = "ledger.json";
 constexpr double look_seconds = 0.25;
 
 /// Named by where the campaign lies as seen from the store, so that a project can move with its store.
@@ -131,7 +130,9 @@ void Runner::run() {
 void Runner::watch(const std::function<void(const Board&)>& rested) {
   watching_ = true;
   for (bool worked = true; !watcher_.wants_stop();) {
+    const std::string error_before = board_.error;
     const bool edited = reload_if_stale();
+    worked = worked || board_.error != error_before;
     if (obey() || edited) {
       clock_ = {};
       effort_.clear();

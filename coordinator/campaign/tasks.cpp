@@ -53,6 +53,8 @@ class Performer {
         continue;
       } else {
         now.failure = cause;
+        // A run that could not be written resumes once there is room. Any other would fail again.
+        if (cause.find("cannot write") == std::string::npos) now.run.clear();
       }
       session_.watcher->tell(
           fmt::format("{}: {} failed: {}", one_line(check->name), task_.activity(), cause));
@@ -138,7 +140,9 @@ class Performer {
     if (now.small && now.turns == 0 && now.round <= 3)
       session_.resources.placement = {.threads = session_.resources.placement.threads};
     resumed_ = !now.run.empty() && is_own_run(now.run);
-    return resumed_ ? resume_run(now.run, session_) : start_run(shared_request(), session_);
+    Session session = session_;
+    session.created = [this](const RunFolder& run) { claim(run); };
+    return resumed_ ? resume_run(now.run, session) : start_run(shared_request(), session);
   }
 
   /// A run can be removed, and another can get its name.
@@ -154,12 +158,15 @@ class Performer {
     }
   }
 
-  void claim_run(const RunReport& report) const {
+  /// At once, so that a campaign that is killed finds the run and its checkpoints.
+  void claim(const RunFolder& run) {
     std::string claimed;
-    for (const Check* check : task_.checks) claimed += check->fingerprint + '\n';
-    RunFolder run = RunFolder::open(report.store, report.name);
-    run.take();
+    for (const Check* check : task_.checks) {
+      claimed += check->fingerprint + '\n';
+      standing(*check).run = run.name();
+    }
     run.write("checks", claimed);
+    write_ledger(board_.folder / ledger_file, board_.ledger);
   }
 
   void enter(const RunReport& report) {
@@ -170,7 +177,6 @@ class Performer {
       standing(*check).run = exhaustive ? report.name : "";
     }
     if (const Discovery* violation = violation_in(report)) return blame(read_trace(violation->trace));
-    if (exhaustive && report.resumable() && !resumed_) claim_run(report);
     for (const Check* check : task_.checks) note_progress(standing(*check), report);
   }
 

@@ -1,5 +1,8 @@
 #include "coordinator/export/json.hpp"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <nlohmann/json.hpp>
 
 #include "common/errors.hpp"
@@ -93,6 +96,11 @@ void request_fields(auto& request, auto visit) {
   visit("jump_trials", request.jump.trials);
 }
 
+std::string checksum(const Json& json) {
+  const std::string text = json_text(json);
+  return std::to_string(XXH3_64bits(text.data(), text.size()));
+}
+
 }  // namespace
 
 std::string json_text(const Json& json, int indent) {
@@ -139,14 +147,18 @@ void from_json(const Json& json, RecordedSources& sources) {
 std::string record_json(const RunRecord& record) {
   Json json{{"version", record_version}, {"sources", record.sources}};
   request_fields(record.request, writer(json["request"]));
+  json["checksum"] = checksum(json);
   return json_text(json);
 }
 
 RunRecord parse_record(const std::string& text, const std::string& origin) {
   try {
-    const Json json = Json::parse(text);
+    Json json = Json::parse(text);
     if (json.at("version") != record_version)
       throw Failure(origin + " was written by another version of trawl");
+    const std::string recorded = json.at("checksum");
+    json.erase("checksum");
+    if (recorded != checksum(json)) throw Failure(origin + " is damaged: its checksum does not match");
     RunRecord record{.sources = json.at("sources")};
     request_fields(record.request, reader(json.at("request")));
     return record;

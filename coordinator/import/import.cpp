@@ -56,6 +56,13 @@ Model import_model(const ImportOptions& options, Sources sources) {
   model.name = std::filesystem::path(options.path).stem();
   model.language = language.name;
   language.importer(options, *main, model);
+  std::map<std::string, Position> named;
+  for (const Property& property : model.properties) {
+    const auto [first, added] = named.try_emplace(property.name, property.position);
+    if (!added)
+      model.sources.fail(first->second,
+                         "another property is called " + property.name + " too; rename this one");
+  }
   return model;
 }
 

@@ -114,6 +114,9 @@ class Driver {
   SearchReport decide(std::uint32_t number, const std::string& property) {
     const SearchFolder folder = run_.folder().search(number);
     bool afresh = !folder.has_job();
+    if (afresh && std::filesystem::exists(folder.path())) {
+      session_.watcher->tell("note: this search has no job file, and starts again");
+    }
     if (afresh && number > 0 && must_stop()) return {.property = property, .reasons = {"not begun"}};
     session_.watcher->begin(title(property));
     bool pruned = request_.prunes();
@@ -134,6 +137,7 @@ class Driver {
         start.job = folder.job();
         start.job.model.agenda = model_.agenda;
         start.from = folder.latest();
+        if (!start.from) session_.watcher->tell("note: this search has no checkpoint, and starts again");
         if (start.from && passes_ == 0) stored_before_ += start.from->results.states;
       }
       const Checkpoint last = search(start, number);
@@ -219,6 +223,7 @@ RunReport start_run(Request request, const Session& session) {
   chosen_properties(model, request);  // A mistyped name leaves no run behind.
   const StoredRun run =
       StoredRun::create(session.resources.store, model.name, {request, RecordedSources::of(model)});
+  if (session.created) session.created(run.folder());
   return Driver(run, std::move(model), session, stopwatch).drive(false);
 }
 

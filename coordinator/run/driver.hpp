@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
+
 #include "coordinator/run/report.hpp"
 #include "coordinator/run/watcher.hpp"
+#include "storage/run_folder.hpp"
 
 namespace trawl {
 
@@ -20,6 +23,8 @@ struct Session {
   bool coverage = false;
   /// Fill `Discovery::narration`.
   bool narrate = false;
+  /// Told of a new run before it searches.
+  std::function<void(const RunFolder&)> created;
 };
 
 /// Records a new run in the store, and searches for each of its properties. Throws InputError or Failure.

@@ -45,7 +45,7 @@ std::uint64_t default_memory(std::uint32_t workers_here) {
 std::size_t lane_memory(std::uint64_t memory, std::uint32_t lanes, std::uint32_t workers_here) {
   if (memory == 0) memory = default_memory(workers_here);
   // For the program, the model, the store's buffers and parcels under way.
-  const std::uint64_t overhead = 28 * mebibyte + 8 * mebibyte * lanes + memory / 32;
+  const std::uint64_t overhead = 34 * mebibyte + 8 * mebibyte * lanes + memory / 32;
   return std::max((memory - std::min(memory, overhead)) / lanes, mebibyte);
 }
 

@@ -233,7 +233,7 @@ void ExpressionCompiler::shift(const Expr& expr, unsigned slot) {
 x86::Gpq ExpressionCompiler::evaluate(ExprId id, unsigned slot) {
   if (!bounds_.machine_sized(id) || code_.offset() > max_code_bytes) throw NotNative{};
   const Expr& expr = model_.exprs[id];
-  const x86::Gpq result = slots[slot];
+  const x86::Gpq& result = slots[slot];
   const auto [first, second, third] = expr.operands;
   switch (expr.op) {
     case Op::constant: code_.mov(result, expr.value); break;

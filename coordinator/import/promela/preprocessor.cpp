@@ -7,6 +7,8 @@
 
 #include "coordinator/import/promela/directive_condition.hpp"
 
+#include "coordinator/import/redefinition.hpp"
+
 namespace trawl::promela {
 namespace {
 
@@ -95,6 +97,14 @@ void Preprocessor::directive(Cursor line) {
   if (conditional(word, line) || !open_.back().active()) return;
   const Sources& sources = model_->sources;
   if (word.text == "define") {
+    const Token name = line.peek();
+    const auto sets = [&](const std::string& setting) {
+      return setting.substr(0, setting.find('=')) == name.text;
+    };
+    if (std::ranges::any_of(options_->defines, sets)) {
+      model_->warnings.push_back(
+          sources.diagnostic(name.position, "warning", redefinition(std::string(name.text))));
+    }
     macros_.define(line);
   } else if (word.text == "undef") {
     macros_.undefine(macro_name(line));

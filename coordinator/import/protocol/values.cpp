@@ -23,15 +23,15 @@ Type type_named(const Sources& sources, std::string_view name, Position position
   return static_cast<Type>(found - type_names.begin());
 }
 
-void add_values(const Sources& sources, ValueSets& sets, const std::string& scope, Type type, ValueSet set) {
+void add_values(const Sources& sources, ValueSets& sets, const std::string& scope, Type type,
+                const ValueSet& set) {
   const Position position = set.position;
   if (set.values.empty()) sources.fail(position, "a value set needs at least one value");
   for (const Literal& value : set.values) {
     if (!has_type(value, type))
       sources.fail(value.position, fmt::format("this value is no {}", name_of(type)));
   }
-  if (!sets.try_emplace({scope, type}, std::move(set)).second)
-    sources.fail(position, "this value set is given twice");
+  if (!sets.try_emplace({scope, type}, set).second) sources.fail(position, "this value set is given twice");
 }
 
 const ValueSet* values_for(const ValueSets& sets, const Action& action, Type type) {

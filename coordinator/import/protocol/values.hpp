@@ -27,7 +27,8 @@ struct ValueSet {
 using ValueSets = std::map<std::pair<std::string, Type>, ValueSet>;
 
 /// Throws InputError if the set is empty, is given twice, or holds a value of another type.
-void add_values(const Sources& sources, ValueSets& sets, const std::string& scope, Type type, ValueSet set);
+void add_values(const Sources& sources, ValueSets& sets, const std::string& scope, Type type,
+                const ValueSet& set);
 
 /// The set of the narrowest scope that has one, or null.
 const ValueSet* values_for(const ValueSets& sets, const Action& action, Type type);

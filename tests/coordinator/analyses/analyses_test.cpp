@@ -182,7 +182,8 @@ TEST_F(Analyses, QueryClaimsNothingThatTheRunLeftOut) {
   EXPECT_THAT(json({"query", "--invariant", "x < 4"}, 3)["answers"][0]["reason"], HasSubstr("depth"));
   json({"query", "--invariant", "x < 2"}, 1);
 
-  json({"explore", TRAWL_SOURCE_DIR "/configs/bench/fischer.xlia", "-DN=2", "--reduce", "none"}, 0);
+  const std::string fischer = TRAWL_SOURCE_DIR "/configs/bench/fischer.xlia";
+  json({"explore", fischer, "-DN=2", "--reduce", "none"}, 0);
   EXPECT_THAT(json({"query", "--reach", "p1.x < 0"}, 3)["answers"][0]["reason"], HasSubstr("clocks"));
   json({"query", "--invariant", "inside <= 1"}, 0);
   EXPECT_THAT(run({"query", "--reach", "fired(p1.ask)"}).err, HasSubstr("--observe 'fired(p1.ask)'"));

@@ -189,6 +189,19 @@ TEST_F(CampaignTest, WatchSurvivesABadEditAndSeesTheMending) {
   EXPECT_EQ(watch.wait().status, 0);
 }
 
+TEST_F(CampaignTest, ASweepThatCannotActIsRefused) {
+  const auto refusal = [&](const std::string& head, const std::string& macro,
+                           std::vector<std::string> options) {
+    folder_.write("m.pml", head + "\nbyte x = N; init { skip }");
+    folder_.write("c.toml", "[[model]]\nfile = 'm.pml'\nsweep = { " + macro + " = [3, 9] }\n");
+    options.insert(options.begin(), {"campaign", "c.toml"});
+    return run_trawl(folder_, options).err;
+  };
+  EXPECT_THAT(refusal("#define N 3", "N", {}), HasSubstr("cannot sweep N: the model defines it anew"));
+  EXPECT_THAT(refusal("#define N 3", "M", {}), HasSubstr("cannot sweep M: nothing uses it"));
+  EXPECT_THAT(refusal("", "N", {"-DN=3"}), HasSubstr("cannot sweep N: -D sets it too"));
+}
+
 TEST_F(CampaignTest, AKilledCampaignGoesOnAndPruningProvesNothing) {
   write(vast, property("near", "invariant = 'x < 9'") +
                   property("true", "invariant = '(a + b + c + d + e) * (a + b + c + d + e) != 2'"));

@@ -76,7 +76,7 @@ TEST(Runs, ASymbolicSearchStaysExactBeyondMemory) {
   const std::vector<std::string> search{"explore", root + "/configs/bench/orders.xlia", "--merge", "equal",
                                         "--json"};
   std::vector<std::string> capped = search;
-  capped.insert(capped.end(), {"--memory", "38M", "--threads", "1"});
+  capped.insert(capped.end(), {"--memory", "45M", "--threads", "1"});
   EXPECT_EQ(run_trawl(folder, search).json()["states"], 32 * 32 * 32);
   EXPECT_EQ(run_trawl(folder, capped).json()["states"], 32 * 32 * 32);
 }
@@ -104,6 +104,22 @@ TEST(Runs, ALongLoopIsNoViolationUnlessItCannotEnd) {
   EXPECT_EQ(status(":: i < 1000000 -> i++ :: else -> break"), 0);
   EXPECT_EQ(status(":: i < 50000000 -> i++ :: else -> break"), 3);
   EXPECT_EQ(status(":: i++"), 1);
+}
+
+TEST(Runs, AnAlteredRecordIsRefused) {
+  const ScratchFolder folder;
+  ASSERT_EQ(run_trawl(folder, {"check", folder.write("m.pml", "init { assert(1 < 2) }")}).status, 0);
+  std::string record = read_file(folder.path() / ".trawl/1-m/request.json");
+  folder.write(".trawl/1-m/request.json", record.replace(record.find("1 < 2"), 5, "1 < 3"));
+  const CommandResult resumed = run_trawl(folder, {"resume"});
+  EXPECT_EQ(resumed.status, 4);
+  EXPECT_THAT(resumed.err, HasSubstr("checksum"));
+}
+
+TEST(Runs, AFormulaCannotHideBehindAnotherOfItsName) {
+  const ScratchFolder folder;
+  const std::string model = folder.write("m.pml", "byte x; init { x = 1 } ltl option1 { [] (x < 9) }");
+  EXPECT_EQ(run_trawl(folder, {"check", model, "--ltl", "[] (x < 1)"}).status, 2);
 }
 
 TEST(Protocols, TerminationAndCheckpointsAreRightAndTheirShortcutsWrong) {

@@ -75,7 +75,9 @@ class Protocols : public ::testing::Test {
 std::string repeated(int count, const std::string& before, const std::string& after,
                      const std::string& separator) {
   std::string text;
-  for (int i = 0; i < count; ++i) text += (i == 0 ? "" : separator) + before + std::to_string(i) + after;
+  for (int i = 0; i < count; ++i) {
+    text.append(i == 0 ? "" : separator).append(before).append(std::to_string(i)).append(after);
+  }
   return text;
 }
 
@@ -365,7 +367,7 @@ TEST_F(Protocols, ExportAJavaDriverThatRuns) {
 }
 
 TEST_F(Protocols, ResumeAKilledRoundWithEachAlternativeBegunOnce) {
-  ASSERT_EQ(shell(TRAWL_SOURCE_DIR "/configs/bench/protocols.py uneven 3 . > /dev/null"), 0);
+  ASSERT_EQ(shell(TRAWL_SOURCE_DIR "/configs/bench/make_protocols.py uneven 3 . > /dev/null"), 0);
   const nlohmann::json whole = report({"uneven.toml", "--part", "Service:shrunk"})["properties"][0];
   TrawlProcess killed(folder, {"check", "uneven.toml", "--part", "Service:shrunk", "--store", "killed",
                                "--threads", "1", "--no-native", "--checkpoint", "0.01"});

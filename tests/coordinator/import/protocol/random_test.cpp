@@ -106,6 +106,7 @@ Followed follow_all(Model& model, Follower& follower, std::size_t length) {
   for (const Action& action : follower.alphabet()) steps[letter(action)] = follower.advance(action);
   Builder build(model);
   std::vector<StmtId> all;
+  all.reserve(steps.size());
   for (const auto& [name, step] : steps) all.push_back(step);
   model.init = build.skip();
   model.step = build.choice(all);

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes a component with its frame into a folder, and prints the path of its architecture file.
 
-    configs/bench/protocols.py parallel 8 /tmp/bench
+    configs/bench/make_protocols.py parallel 8 FOLDER
 """
 
 import sys
