@@ -23,7 +23,7 @@ active [N] proctype Climber() {
         rung++
      :: else -> break
      od;
-     d_step { inside++; assert(inside == 1) };
+     atomic { inside++; assert(inside == 1) };
      d_step { inside--; level[_pid] = 0 }
   od
 }

@@ -14,7 +14,10 @@ using Node = std::vector<Word>;
 class Explorer {
  public:
   Explorer(const Model& model, Merge merge)
-      : model_(&model), merge_(merge), format_(node_format(model)), stepper_(make_evaluating_stepper(model, merge)) {}
+      : model_(&model),
+        merge_(merge),
+        format_(node_format(model)),
+        stepper_(make_evaluating_stepper(model, merge)) {}
 
   ExploredTree run(std::size_t depth) {
     tree_.satisfying.resize(model_->predicates.size());
@@ -35,14 +38,15 @@ class Explorer {
   std::vector<Node> admit(const Expansion& found) {
     for (const Finding& finding : found.findings) note(finding.site);
     std::vector<Node> level;
-    for (const Word* at = found.children.begin(); at != found.children.end(); at += 1 + format_.size(at + 1)) {
+    for (const Word* at = found.children.begin(); at != found.children.end();
+         at += 1 + format_.size(at + 1)) {
       const auto words = format_.words(at + 1);
       if (Node node(words.begin(), words.end()); is_new(node)) level.push_back(std::move(node));
     }
     tree_.per_depth.push_back(level.size());
     for (const PredicateId id : model_->predicates.ids()) {
-      tree_.satisfying[index_of(id)].push_back(
-          std::ranges::count_if(level, [&](const Node& node) { return stepper_->satisfies(id, node.data()); }));
+      tree_.satisfying[index_of(id)].push_back(std::ranges::count_if(
+          level, [&](const Node& node) { return stepper_->satisfies(id, node.data()); }));
     }
     return level;
   }
@@ -86,7 +90,9 @@ Model import_text(const std::string& text, const ImportOptions& options) {
   return import_model(options, std::move(sources));
 }
 
-ExploredTree explore_tree(const Model& model, std::size_t depth, Merge merge) { return Explorer(model, merge).run(depth); }
+ExploredTree explore_tree(const Model& model, std::size_t depth, Merge merge) {
+  return Explorer(model, merge).run(depth);
+}
 
 ExploredTree explore_text(const std::string& text, ImportOptions options, std::size_t depth, Merge merge) {
   while (true) {

@@ -29,6 +29,7 @@ struct ExploredTree {
 ExploredTree explore_tree(const Model& model, std::size_t depth, Merge merge = Merge::none);
 
 /// Imports again for as long as the model outgrows its cells.
-ExploredTree explore_text(const std::string& text, ImportOptions options, std::size_t depth, Merge merge = Merge::none);
+ExploredTree explore_text(const std::string& text, ImportOptions options, std::size_t depth,
+                          Merge merge = Merge::none);
 
 }  // namespace trawl::testing

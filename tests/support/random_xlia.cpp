@@ -40,8 +40,9 @@ class Generator {
   explicit Generator(std::uint32_t seed) : random_(seed) {}
 
   RandomXlia model() {
-    std::string text = "@xlia< system , 1.0 >:\nsystem< and > Random {\n@property:\n"
-                       "  var int x = 0;\n  var int y = 0;\n  var int z = 0;\n  port input read(int);\n@machine:\n";
+    std::string text =
+        "@xlia< system , 1.0 >:\nsystem< and > Random {\n@property:\n"
+        "  var int x = 0;\n  var int y = 0;\n  var int z = 0;\n  port input read(int);\n@machine:\n";
     for (int machine = 0; machine < machines; ++machine) {
       text += fmt::format("  statemachine M{} {{\n  @region:\n", machine);
       for (int source = 0; source < RandomXlia::states; ++source) text += state(machine, source);
@@ -70,7 +71,8 @@ class Generator {
       case 1: return {name_of(a), [=](const Valuation& v) { return v[a]; }};
       case 2: return {name_of(a) + " + " + name_of(b), [=](const Valuation& v) { return v[a] + v[b]; }};
       case 3: return {fmt::format("{} - {}", k, name_of(a)), [=](const Valuation& v) { return k - v[a]; }};
-      default: return {fmt::format("2 * {} - 1", name_of(a)), [=](const Valuation& v) { return 2 * v[a] - 1; }};
+      default:
+        return {fmt::format("2 * {} - 1", name_of(a)), [=](const Valuation& v) { return 2 * v[a] - 1; }};
     }
   }
 
@@ -90,7 +92,8 @@ class Generator {
   }
 
   static Action guard(const Piece<bool>& test) {
-    return {"guard " + test.text + ";", [=](const Valuation& v) { return test.on(v) ? Valuations{v} : Valuations{}; }};
+    return {"guard " + test.text + ";",
+            [=](const Valuation& v) { return test.on(v) ? Valuations{v} : Valuations{}; }};
   }
 
   Action write() {

@@ -59,7 +59,8 @@ std::string Writer::statement(StmtId id) {
     case StmtKind::sequence:
     case StmtKind::append:
     case StmtKind::take: return sequence(stmt.children, cycle);
-    case StmtKind::choice: return stmt.children.empty() ? "guard false;\n" : block(model_->links.empty() ? "|i|" : "|/\\|", id);
+    case StmtKind::choice:
+      return stmt.children.empty() ? "guard false;\n" : block(model_->links.empty() ? "|i|" : "|/\\|", id);
     case StmtKind::or_else: return block("|or#else|", id);
     case StmtKind::prefer: return block("|>|", id);
     case StmtKind::meet: return block(stmt.id == 0 ? "|i|" : "|,|", id);
@@ -70,7 +71,8 @@ std::string Writer::statement(StmtId id) {
       const std::string condition = expression(stmt.exprs[0]);
       const std::string then = part(stmt.children[0], cycle);
       const std::string otherwise = part(stmt.children[1], cycle);
-      return fmt::format("if ({}) {{\n{}{}}}\n", condition, then, otherwise.empty() ? "" : "} else {\n" + otherwise);
+      return fmt::format("if ({}) {{\n{}{}}}\n", condition, then,
+                         otherwise.empty() ? "" : "} else {\n" + otherwise);
     }
     case StmtKind::select: {
       std::map<std::int64_t, StmtId> bodies;
@@ -109,7 +111,9 @@ std::string Writer::sequence(const std::vector<StmtId>& parts, std::uint32_t cyc
 // An input is a new unknown for each of its values, assumptions on these, and its event.
 std::size_t Writer::input_length(const std::vector<StmtId>& parts, std::size_t first) const {
   std::vector<VarId> unknowns;
-  const auto variable_of = [&](ExprId id) { return model_->exprs[id].op == Op::load ? model_->exprs[id].variable : none<VarId>; };
+  const auto variable_of = [&](ExprId id) {
+    return model_->exprs[id].op == Op::load ? model_->exprs[id].variable : none<VarId>;
+  };
   for (std::size_t i = first; i < parts.size(); ++i) {
     const Stmt& stmt = model_->stmts[parts[i]];
     if (stmt.kind == StmtKind::observe) {
@@ -117,8 +121,11 @@ std::size_t Writer::input_length(const std::vector<StmtId>& parts, std::size_t f
                            std::ranges::equal(stmt.exprs, unknowns, {}, variable_of);
       return matches ? i - first + 1 : 0;
     }
-    const auto is_known = [&](ExprId id) { return variable_of(id) == none<VarId> || std::ranges::count(unknowns, variable_of(id)) > 0; };
-    if (stmt.kind == StmtKind::fresh && stmt.exprs.empty() && std::ranges::count(unknowns, VarId{stmt.id}) == 0) {
+    const auto is_known = [&](ExprId id) {
+      return variable_of(id) == none<VarId> || std::ranges::count(unknowns, variable_of(id)) > 0;
+    };
+    if (stmt.kind == StmtKind::fresh && stmt.exprs.empty() &&
+        std::ranges::count(unknowns, VarId{stmt.id}) == 0) {
       unknowns.push_back(VarId{stmt.id});
     } else if (stmt.kind != StmtKind::assume || unknowns.empty() ||
                !std::ranges::all_of(reachable_expressions(*model_, stmt.exprs), is_known)) {
@@ -156,10 +163,13 @@ std::string Writer::cases(const std::string& value, const std::map<std::int64_t,
 
 std::string Writer::invocation(StmtId id) {
   const Stmt& stmt = model_->stmts[id];
-  if (stmt.kind == StmtKind::run && drawn_.contains(MachineId{stmt.id})) return fmt::format("run {};\n", drawn_[MachineId{stmt.id}]);
+  if (stmt.kind == StmtKind::run && drawn_.contains(MachineId{stmt.id}))
+    return fmt::format("run {};\n", drawn_[MachineId{stmt.id}]);
   if (outline_.components.on_cycle(index_of(id))) {
     Loop& loop = loop_of(outline_.components.of[index_of(id)]);
-    const auto same = [&](StmtId other) { return model_->stmts[other].kind == stmt.kind && model_->stmts[other].id == stmt.id; };
+    const auto same = [&](StmtId other) {
+      return model_->stmts[other].kind == stmt.kind && model_->stmts[other].id == stmt.id;
+    };
     const std::size_t entry = std::ranges::find_if(loop.entries, same) - loop.entries.begin();
     if (entry == loop.entries.size()) {
       loop.entries.push_back(id);
@@ -182,7 +192,8 @@ std::string Writer::invoked(const Stmt& stmt, std::uint32_t cycle) {
   std::map<std::int64_t, StmtId> bodies;
   for (std::size_t i = 0; i < machine.locations.size(); ++i) {
     const Stmt& moves = model_->stmts[machine.locations[i].moves];
-    if (moves.kind != StmtKind::choice || !moves.children.empty()) bodies[static_cast<std::int64_t>(i)] = machine.locations[i].moves;
+    if (moves.kind != StmtKind::choice || !moves.children.empty())
+      bodies[static_cast<std::int64_t>(i)] = machine.locations[i].moves;
   }
   return cases(variable(machine.control), bodies, "guard false;\n", cycle);
 }
@@ -211,7 +222,8 @@ std::string Writer::called_routines() {
 
 // Passes, to no effect, for the values with which `attempt` has no outcome.
 std::string Writer::unless(const std::string& attempt) {
-  return fmt::format("{0} = false;\n{{ |>|\n{{\n{1}{0} = true;\n}}\n{{ }}\n}}\nguard !{0};\n", helper("possible", "bool"), attempt);
+  return fmt::format("{0} = false;\n{{ |>|\n{{\n{1}{0} = true;\n}}\n{{ }}\n}}\nguard !{0};\n",
+                     helper("possible", "bool"), attempt);
 }
 
 std::string Writer::probe(const Stmt& stmt, std::uint32_t cycle) {
@@ -219,8 +231,9 @@ std::string Writer::probe(const Stmt& stmt, std::uint32_t cycle) {
   const std::string blocked = helper("blocked", "bool");
   const std::string attempt = unless(part(stmt.children[0]));
   const std::string then = part(stmt.children[1], cycle);
-  return fmt::format("{{ |or#else|\n{{\n{1}{0} = true;\n}}\n{0} = false;\n}}\nif ({0}) {{\n{2}}} else {{\n{3}}}\n", blocked,
-                     attempt, part(stmt.children[2], cycle), then);
+  return fmt::format(
+      "{{ |or#else|\n{{\n{1}{0} = true;\n}}\n{0} = false;\n}}\nif ({0}) {{\n{2}}} else {{\n{3}}}\n", blocked,
+      attempt, part(stmt.children[2], cycle), then);
 }
 
 }  // namespace trawl::xlia

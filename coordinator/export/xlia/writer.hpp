@@ -49,7 +49,8 @@ class Writer {
   std::string sequence(const std::vector<StmtId>& parts, std::uint32_t cycle);
   [[nodiscard]] std::size_t input_length(const std::vector<StmtId>& parts, std::size_t first) const;
   std::string block(std::string_view op, StmtId id);
-  std::string cases(const std::string& value, const std::map<std::int64_t, StmtId>& bodies, const std::string& otherwise, std::uint32_t cycle);
+  std::string cases(const std::string& value, const std::map<std::int64_t, StmtId>& bodies,
+                    const std::string& otherwise, std::uint32_t cycle);
   std::string invocation(StmtId id);
   std::string invoked(const Stmt& stmt, std::uint32_t cycle);
   std::string unless(const std::string& attempt);

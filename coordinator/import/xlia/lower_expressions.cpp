@@ -102,7 +102,8 @@ std::optional<Value> Code::literal(const Expression& name, Scope& scope, const T
 
 Value Code::symbol_value(Symbol& symbol, Position position) {
   const Declaration& declaration = *resolve(symbol).declaration;
-  if (declaration.transient && delegates.observe) out_->refuse(position, "a property cannot read a transient variable");
+  if (declaration.transient && delegates.observe)
+    out_->refuse(position, "a property cannot read a transient variable");
   if (declaration.kind != Declaration::Kind::macro) return symbol.value;
   if (std::exchange(symbol.expanding, true)) {
     out_->refuse(position, fmt::format("'{}' is defined in terms of itself", declaration.name.text));

@@ -33,7 +33,8 @@ inline std::string stepping(const std::string& declarations, const std::string& 
 /// A system of one state machine, M. `note(k)` appends the digit k to `log`.
 inline std::string one_machine(const std::string& declarations, const std::string& states) {
   return "system S { @property: var int log = 0; " + declarations +
-         " @macro: routine note(int k) { log = log * 10 + k; } @machine: statemachine M { @region: " + states + " } }";
+         " @macro: routine note(int k) { log = log * 10 + k; } @machine: statemachine M { @region: " +
+         states + " } }";
 }
 
 }  // namespace trawl::testing
