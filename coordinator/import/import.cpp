@@ -9,6 +9,7 @@
 #include "coordinator/import/promela/importer.hpp"
 #include "coordinator/import/protocol/importers.hpp"
 #include "coordinator/import/xlia/xlia.hpp"
+#include "coordinator/import/xmi/importer.hpp"
 
 namespace trawl {
 
@@ -32,6 +33,7 @@ std::vector<Language>& languages() {
   static std::vector<Language> all{
       {"promela", {".pml", ".promela", ".prom", ".pm", ".spin", ".prm"}, promela::import_promela},
       {"xlia", {".xlia"}, xlia::import_xlia},
+      {"uml", {".uml", ".xmi"}, xmi::import_xmi},
       {"protocol", {".bp", ".beg"}, protocol::import_protocols, true},
       {"architecture", {".toml"}, protocol::import_architecture, true},
       {"fractal", {".fractal"}, protocol::import_architecture, true},

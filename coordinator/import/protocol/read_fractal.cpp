@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <pugixml.hpp>
 
 #include "coordinator/import/protocol/architecture.hpp"
 #include "coordinator/import/protocol/parser.hpp"
+#include "coordinator/import/xmi/xml_file.hpp"
 
 namespace trawl::protocol {
 namespace {
@@ -13,18 +13,10 @@ namespace {
 class FractalReader {
  public:
   FractalReader(Sources& sources, FileId file, std::size_t& count)
-      : sources_(sources), file_(file), count_(count) {
-    const std::string& text = sources[file].text;
-    for (std::size_t end = text.find('\n'); end != std::string::npos; end = text.find('\n', end + 1))
-      line_starts_.push_back(end + 1);
-    // Line ends in attributes are kept, so that a protocol is found again in the text.
-    const auto parsed = document_.load_buffer(
-        text.data(), text.size(), pugi::parse_default & ~pugi::parse_wconv_attribute, pugi::encoding_utf8);
-    if (!parsed) sources.fail(at(parsed.offset), fmt::format("this is no XML: {}", parsed.description()));
-  }
+      : sources_(sources), file_(file), count_(count), xml_(sources, file) {}
 
   void read(Component& component, int level) {
-    const pugi::xml_node root = document_.document_element();
+    const pugi::xml_node root = xml_.root();
     if (std::string_view(root.name()) != "definition") sources_.fail(at(root), "expected <definition>");
     if (level == 0) {
       const std::string name = required(root, "name");
@@ -34,20 +26,8 @@ class FractalReader {
   }
 
  private:
-  [[nodiscard]] Position at(std::ptrdiff_t offset) const {
-    const auto next = std::ranges::upper_bound(line_starts_, static_cast<std::size_t>(offset));
-    return {file_, static_cast<std::uint32_t>(next - line_starts_.begin()),
-            static_cast<std::uint32_t>(offset - next[-1] + 1)};
-  }
-  [[nodiscard]] Position at(pugi::xml_node node) const {
-    return at(std::max<std::ptrdiff_t>(node.offset_debug(), 0));
-  }
-
-  std::string required(pugi::xml_node node, const char* name) const {
-    if (!node.attribute(name))
-      sources_.fail(at(node), fmt::format("<{}> needs the attribute '{}'", node.name(), name));
-    return node.attribute(name).value();
-  }
+  [[nodiscard]] Position at(pugi::xml_node node) const { return xml_.at(node); }
+  std::string required(pugi::xml_node node, const char* name) const { return xml_.required(node, name); }
 
   void inherit(Component& component, pugi::xml_node node, std::string name, int level) {
     if (name.find_first_of(",(") != std::string::npos) {
@@ -73,9 +53,7 @@ class FractalReader {
     for (const char* key : {"extends", "definition"}) {
       if (node.attribute(key)) inherit(component, node, node.attribute(key).value(), level);
     }
-    for (const pugi::xml_node child : node.children()) {
-      if (child.type() == pugi::node_element) element(component, child, level);
-    }
+    for (const pugi::xml_node child : elements_in(node)) element(component, child, level);
   }
 
   /// A mistyped attribute, or an element that replaces its twin, would change what is checked.
@@ -165,8 +143,7 @@ class FractalReader {
   Sources& sources_;
   FileId file_;
   std::size_t& count_;
-  std::vector<std::size_t> line_starts_{0};
-  pugi::xml_document document_;
+  XmlFile xml_;
 };
 
 }  // namespace
