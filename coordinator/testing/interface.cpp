@@ -1,0 +1,80 @@
+#include "coordinator/testing/interface.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "common/model/walk.hpp"
+#include "worker/trace/spelling.hpp"
+
+namespace trawl::testing {
+namespace {
+
+/// Adds what one statement shows of its event's values.
+void note_fields(const Model& model, const Stmt& observe, std::vector<Field>& fields) {
+  for (std::size_t i = 0; i < observe.exprs.size(); ++i) {
+    const Sort sort = model.exprs[observe.exprs[i]].sort;
+    if (i == fields.size()) fields.push_back({.sort = sort});
+    fields[i].sort = std::max(fields[i].sort, sort);
+    const EnumId enumeration = enumeration_of(model.events[EventId{observe.id}], i);
+    if (enumeration != none<EnumId>) fields[i].names = model.enumerations[enumeration].names;
+  }
+}
+
+/// Only in xLIA do machines have ports of their own. Elsewhere, all that use a name share one port.
+MachineId owner_of(const Model& model, const Event& event) {
+  return model.language == "xlia" ? event.machine : none<MachineId>;
+}
+
+void name_apart(const Model& model, std::vector<Port>& ports) {
+  std::map<std::pair<Direction, std::string>, int> uses;
+  for (const Port& port : ports) ++uses[{port.direction, port.bare_name}];
+  std::set<std::pair<Direction, std::string>> taken;
+  for (const auto& [name, count] : uses) {
+    if (count == 1) taken.insert(name);
+  }
+  for (Port& port : ports) {
+    if (uses[{port.direction, port.bare_name}] == 1) continue;
+    const MachineId machine = owner_of(model, model.events[port.events[0]]);
+    const std::string stem =
+        (machine == none<MachineId> ? "" : model.machines[machine].name + ".") + port.name;
+    port.name = stem;
+    for (int copy = 2; !taken.emplace(port.direction, port.name).second; ++copy)
+      port.name = stem + "_" + std::to_string(copy);
+  }
+}
+
+}  // namespace
+
+const char* name_of(Direction direction) { return direction == Direction::input ? "input" : "output"; }
+
+Interface interface_of(const Model& model) {
+  Interface interface;
+  std::map<EventId, std::vector<Field>> used;
+  for (const StmtId id : reachable_statements(model, {model.init, model.step})) {
+    const Stmt& stmt = model.stmts[id];
+    interface.timed |= stmt.kind == StmtKind::elapse;
+    if (stmt.kind == StmtKind::observe) note_fields(model, stmt, used[EventId{stmt.id}]);
+  }
+  std::vector<Port> ports;
+  for (const auto& entry : used) {
+    const Event& event = model.events[entry.first];
+    if (event.kind != EventKind::input && event.kind != EventKind::output) continue;
+    const Direction direction = event.kind == EventKind::input ? Direction::input : Direction::output;
+    auto port = std::ranges::find_if(ports, [&](const Port& other) {
+      return other.bare_name == event.name && other.direction == direction && other.fields == entry.second &&
+             owner_of(model, model.events[other.events[0]]) == owner_of(model, event);
+    });
+    if (port == ports.end()) port = ports.insert(port, {event.name, event.name, direction, entry.second, {}});
+    port->events.push_back(entry.first);
+  }
+  name_apart(model, ports);
+  for (std::size_t i = 0; i < model.events.size(); ++i) interface.port_of.add(none<PortId>);
+  for (Port& port : ports) {
+    const PortId id = interface.ports.add(std::move(port));
+    for (const EventId event : interface.ports[id].events) interface.port_of[event] = id;
+  }
+  return interface;
+}
+
+}  // namespace trawl::testing
