@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -34,10 +35,10 @@ struct Replacement {
   std::uint32_t foreign = 0;
 };
 
-/// Runs at each call of a function and at its return. Either may be `none`, and may block or fault.
-struct CallHooks {
-  StmtId call = none<StmtId>;
-  StmtId back = none<StmtId>;
+struct Evaluation {
+  StmtId effects = none<StmtId>;
+  /// To be read right after `effects`; `none` if there is no value.
+  ExprId value = none<ExprId>;
 };
 
 struct Settings {
@@ -47,8 +48,10 @@ struct Settings {
   std::function<Replacement(const Subject&)> replace;
   /// If set, a subject that cannot be modelled is reported here and hidden, instead of being an error.
   std::function<void(const Subject&, Position, const std::string& cause)> unmodelled;
-  /// A function that has hooks and no body returns an unknown.
-  std::function<CallHooks(ContextId, FunctionId)> hooks;
+  /// Asked first about each call of a function that has no body. Its effects are a step of their own, and
+  /// may block. An argument that is no integer or pointer is 0. With no value, the result is an unknown.
+  std::function<std::optional<Evaluation>(FunctionId, const std::vector<ExprId>& arguments, MachineId)>
+      external;
   /// Functions whose calls are indivisible.
   std::set<std::string> atomic;
   /// Threads that run from the start, in place of `main`. Integer parameters are unknowns.
@@ -82,24 +85,16 @@ class Lowering {
 
   /// `name` goes before the names of its variables. `self` is its `pthread_self()`, from 1 to 61.
   ContextId context(std::string name, ExprId self, MachineId owner = none<MachineId>);
-  /// From now on the integer or array of integers `object` is `variable`, to whose range stores wrap: in
-  /// `context`, or with `none` in all.
-  void bind(ContextId context, ObjectId object, VarId variable);
   /// The frame in which `flow`, `atomically` and `evaluate` run `function`.
   FrameId frame(ContextId context, FunctionId function);
-  /// Its parameters are set with `store`. Its shape does not depend on the context.
+  /// The host sets its parameters. Its shape does not depend on the context.
   Flow flow(ContextId context, FunctionId function);
   /// A statement of `function`, such as its body, as one indivisible statement.
   StmtId atomically(ContextId context, FunctionId function, StatementId statement);
-  struct Evaluation {
-    StmtId effects;
-    /// To be read right after `effects`.
-    ExprId value;
-  };
   Evaluation evaluate(ContextId context, FunctionId function, ExpressionId id);
-  /// Of an integer variable, or with `index` of an array of integers.
-  ExprId load(FrameId frame, ObjectId object, ExprId index = none<ExprId>);
-  StmtId store(FrameId frame, ObjectId object, ExprId index, ExprId value);
+  /// The variables that hold `object`, by their paths in it: "", "[]", ".a[].b". A global needs no frame.
+  /// The host may narrow their ranges before anything reads them, and C's stores then wrap to those.
+  std::map<std::string, VarId> variables(FrameId frame, ObjectId object);
   /// Call it last. It returns the statement that gives globals their values. `halt` must bring the host to a
   /// valid end at once; it runs where a limit cuts a run short, which adds a doubt to the model's predicates.
   StmtId finish(StmtId halt);
