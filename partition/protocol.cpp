@@ -9,7 +9,8 @@ namespace {
 Poll read_poll(wire::Poll::Reader in) {
   return {in.getEpoch(),    read_enum(in.getPhase(), Phase::exit),
           in.getArgument(), in.getPaused(),
-          in.getSave(),     in.getBestRank()};
+          in.getSave(),     in.getBestRank(),
+          in.getSaveGraph()};
 }
 
 Status read_status(wire::Status::Reader in) {
@@ -54,6 +55,7 @@ WordBuffer encode(Address from, const Poll& poll) {
     out.setPaused(poll.paused);
     out.setSave(poll.save);
     out.setBestRank(poll.best_rank);
+    out.setSaveGraph(poll.save_graph);
   });
 }
 

@@ -17,9 +17,12 @@ namespace trawl {
 enum class Phase : std::uint8_t {
   load,    ///< Rebuild the visited sets and the frontier from a checkpoint.
   search,  ///< Expand nodes. A new epoch of it first settles what a spilled set has held back.
-  link,    ///< Record the reversed edges of the part of the graph that cycles or obligations can use.
+  /// Record the reversed edges of the part of the graph that cycles or obligations can use. With `argument` 1
+  /// it takes the place of `load`, and goes on from the graph in the checkpoint.
+  link,
   spread,  ///< Mark the vertices that lead to an accepting one.
   prune,   ///< Drop the vertices that lead to none that is left.
+  trace,   ///< Spread once more, noting the successor through which each vertex is marked.
   walk,    ///< Lane `argument` follows the marks round a cycle.
   reach,   ///< Mark the vertices that lead to the goal of obligation `argument`.
   judge,   ///< Look for a vertex that breaks it.
@@ -38,6 +41,8 @@ struct Poll {
   bool save = false;
   /// Nodes this deep cannot lead to a shorter counterexample.
   std::uint64_t best_rank = unlimited;
+  /// With `save`: the search may go on from this checkpoint, so the analysis of the graph belongs in it.
+  bool save_graph = false;
 };
 
 struct Snapshot {

@@ -78,9 +78,10 @@ class SpillingSet final : public VisitedSet {
   [[nodiscard]] std::uint32_t size() const override { return recent_->size(); }
   [[nodiscard]] std::size_t memory_bytes(std::uint64_t more) const override {
     if (!older_) return recent_->memory_bytes(more);
-    // Suspects count twice, for their buffer's growth and for the records that settling gives.
+    // Suspects count twice, for their buffer's growth and for the records that settling gives. Settling also
+    // takes a filter and an index for each suspect, and a depth and two bits for each recent node.
     return recent_->memory_bytes(more) + older_->memory_bytes() + 2 * suspects_.capacity() * sizeof(Word) +
-           recent_->size() * sizeof(std::uint32_t);
+           suspect_count_ * 3 * sizeof(std::uint32_t) + std::size_t{recent_->size()} * 5;
   }
 
  private:

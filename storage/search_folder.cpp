@@ -79,6 +79,12 @@ std::optional<Checkpoint> SearchFolder::latest() const {
   return std::nullopt;
 }
 
+void SearchFolder::discard_graph() const {
+  std::error_code
+      ignored;  // Other workers may still be closing their parts, and `clean` removes what is left.
+  fs::remove_all(graph_folder(), ignored);
+}
+
 void SearchFolder::publish(const Progress& progress) const {
   write_sealed(path_ / progress_file, encode(progress).words(), Durability::cached);
 }

@@ -26,6 +26,10 @@ class SearchFolder {
   /// The newest checkpoint that is whole. Empty if none was committed; throws Failure if all are damaged.
   [[nodiscard]] std::optional<Checkpoint> latest() const;
 
+  /// Where the lanes keep their analysis of the finished graph, as long as it may have to resume.
+  [[nodiscard]] std::filesystem::path graph_folder() const { return path_ / "graph"; }
+  void discard_graph() const;
+
   /// Progress for other processes to watch. Not synced.
   void publish(const Progress& progress) const;
   [[nodiscard]] std::optional<Progress> progress() const;

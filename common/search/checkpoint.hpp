@@ -50,8 +50,12 @@ struct Checkpoint {
   std::vector<NodeRange> frontier;
   std::vector<WorkerFigures> workers;
   std::string transport;
-  /// Over all starts.
+  /// Over all starts, and over those before the last.
   double seconds = 0;
+  double earlier_seconds = 0;
+  /// If not zero, all nodes are found, and this many lanes have saved their analysis of the graph.
+  std::uint32_t graph_lanes = 0;
+  std::uint32_t obligations_done = 0;
 
   [[nodiscard]] bool resumable() const { return ending <= Ending::interrupted; }
 };

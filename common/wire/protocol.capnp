@@ -13,6 +13,7 @@ struct Poll {
   paused @3 :Bool;
   save @4 :Bool;
   bestRank @5 :UInt64;
+  saveGraph @6 :Bool;
 }
 
 struct Snapshot {

@@ -54,6 +54,9 @@ struct Checkpoint {
   workers @5 :List(WorkerFigures);
   transport @6 :Text;
   seconds @7 :Float64;
+  earlierSeconds @8 :Float64;
+  graphLanes @9 :UInt32;
+  obligationsDone @10 :UInt32;
 }
 
 struct Progress {

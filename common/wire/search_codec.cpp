@@ -92,7 +92,8 @@ Job read_job(wire::Job::Reader in) {
 }
 
 void write_checkpoint(wire::Checkpoint::Builder out, const Checkpoint& checkpoint) {
-  const auto& [number, ending, results, segments, frontier, workers, transport, seconds] = checkpoint;
+  const auto& [number, ending, results, segments, frontier, workers, transport, seconds, earlier_seconds,
+               graph_lanes, obligations_done] = checkpoint;
   out.setNumber(number);
   out.setEnding(static_cast<std::uint8_t>(ending));
   write(out.initResults(), results);
@@ -101,6 +102,9 @@ void write_checkpoint(wire::Checkpoint::Builder out, const Checkpoint& checkpoin
   write_list(out.initWorkers(workers.size()), workers);
   out.setTransport(to_text(transport));
   out.setSeconds(seconds);
+  out.setEarlierSeconds(earlier_seconds);
+  out.setGraphLanes(graph_lanes);
+  out.setObligationsDone(obligations_done);
 }
 
 Checkpoint read_checkpoint(wire::Checkpoint::Reader in) {
@@ -111,7 +115,10 @@ Checkpoint read_checkpoint(wire::Checkpoint::Reader in) {
           .frontier = read_list(in.getFrontier()),
           .workers = read_list(in.getWorkers()),
           .transport = from_text(in.getTransport()),
-          .seconds = in.getSeconds()};
+          .seconds = in.getSeconds(),
+          .earlier_seconds = in.getEarlierSeconds(),
+          .graph_lanes = in.getGraphLanes(),
+          .obligations_done = in.getObligationsDone()};
 }
 
 void write_progress(wire::Progress::Builder out, const Progress& progress) {

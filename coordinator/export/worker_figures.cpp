@@ -20,9 +20,7 @@ double solver_seconds(const WorkerFigures& worker) {
 }  // namespace
 
 double last_start_seconds(const Checkpoint& checkpoint) {
-  const auto& counters = checkpoint.results.counters;
-  const auto earlier = counters.find("earlier_starts.microseconds");
-  return checkpoint.seconds - (earlier == counters.end() ? 0 : static_cast<double>(earlier->second) / 1e6);
+  return checkpoint.seconds - checkpoint.earlier_seconds;
 }
 
 std::string worker_lines(const std::vector<WorkerFigures>& workers, double seconds) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/errors.hpp"
+#include "storage/search_folder.hpp"
 #include "worker/search/plan.hpp"
 #include "worker/search/swarm.hpp"
 
@@ -64,7 +65,13 @@ Conductor::Conductor(const Start& start, Transport& transport, std::function<voi
     if (options_.stop_at_violation && subject.is_violation())
       orders_.best_rank = std::min(orders_.best_rank, witness.rank);
   }
-  begin(start.from ? Phase::load : Phase::search);
+  // Vertices are numbered within their lanes, so other lanes must start the analysis afresh.
+  if (base_.graph_lanes == answers_.size() && exists(SearchFolder(start.folder).graph_folder())) {
+    obligations_done_ = base_.obligations_done;
+    begin(Phase::link, 1);
+  } else {
+    begin(start.from ? Phase::load : Phase::search);
+  }
 }
 
 double Conductor::work(double now) {
@@ -114,13 +121,14 @@ void Conductor::conclude_wave() {
   wave_due_ = quiescence_.suspected() ? now_ : now_ + gap;
 
   // A checkpoint that has to read spilled nodes can be slow; it may take no more than a tenth of the time.
-  const double interval =
-      std::max(start_.budget.checkpoint_seconds, total(&Status::unsettled) > 0 ? 10 * checkpoint_cost_ : 0);
+  const bool may_be_slow = analysing() || total(&Status::unsettled) > 0;
+  const double interval = std::max(start_.budget.checkpoint_seconds, may_be_slow ? 10 * checkpoint_cost_ : 0);
   const std::optional<Ending> ending = reason_to_end();
   if (orders_.save) {
     gather();
   } else if (orders_.paused) {
     orders_.save = quiet;
+    orders_.save_graph = analysing() && ending_ <= Ending::interrupted;
   } else if (ending && orders_.phase == Phase::load) {
     base_.ending = Ending::interrupted;
     finish(base_);
@@ -128,7 +136,7 @@ void Conductor::conclude_wave() {
     pause(*ending);
   } else if (quiet) {
     next_phase();
-  } else if (orders_.phase == Phase::search && !quiescence_.suspected() && now_ - committed_ >= interval) {
+  } else if (orders_.phase != Phase::load && !quiescence_.suspected() && now_ - committed_ >= interval) {
     pause(Ending::running);
   }
 }
@@ -176,14 +184,16 @@ void Conductor::next_phase() {
       base_.results.counters["loading.microseconds"] += microseconds(committed_ = now_);
       return begin(Phase::search);
     case Phase::search: return after_search();
-    case Phase::link: return analyse_from(0);
+    case Phase::link: return analyse_from(obligations_done_);
     case Phase::reach: return begin(Phase::judge, orders_.argument);
     case Phase::judge: return analyse_from(orders_.argument + 1);
     case Phase::spread: return begin(Phase::prune);
     case Phase::prune: {
       const std::uint64_t before = std::exchange(alive_, total(&Status::alive));
       if (alive_ == 0) return pause(Ending::exhausted);
-      if (alive_ != before) return begin(Phase::spread);
+      return begin(alive_ != before ? Phase::spread : Phase::trace);
+    }
+    case Phase::trace: {
       const auto lane = std::ranges::find_if(answers_, [](const Status& status) { return status.alive > 0; });
       return begin(Phase::walk, lane - answers_.begin());
     }
@@ -197,17 +207,12 @@ void Conductor::after_search() {
   if (std::ranges::any_of(answers_, &Status::limited) || scouts_only(options_)) return pause(Ending::limit);
   // A finite tree has no cycle.
   if (!needs_graph(start_.job) || !has_owners(start_.job)) return pause(Ending::exhausted);
-  // The analysis starts afresh on every resume, and may not fit in memory: keep a search that took a while.
-  constexpr double worth_keeping = 2;
-  if (now_ - committed_ >= std::min(worth_keeping, start_.budget.checkpoint_seconds) &&
-      !std::exchange(graph_kept_, true)) {
-    return pause(Ending::running);
-  }
   begin(Phase::link);
 }
 
 // Obligations come first, since the search for cycles drops vertices.
 void Conductor::analyse_from(std::uint32_t obligation) {
+  obligations_done_ = obligation;
   if (obligation < options_.obligations.size()) return begin(Phase::reach, obligation);
   alive_ = total(&Status::alive);
   if (start_.job.model.recurrence != none<PredicateId> && alive_ > 0) return begin(Phase::spread);
@@ -237,7 +242,10 @@ void Conductor::gather() {
                         .segments = base_.segments,
                         .workers = worker_figures(),
                         .transport = transport_.name(),
-                        .seconds = base_.seconds + now_};
+                        .seconds = base_.seconds + now_,
+                        .earlier_seconds = base_.seconds,
+                        .graph_lanes = orders_.save_graph ? static_cast<std::uint32_t>(answers_.size()) : 0,
+                        .obligations_done = obligations_done_};
   for (Address lane = 0; lane < answers_.size(); ++lane) {
     const Snapshot snapshot = *std::exchange(answers_[lane].snapshot, std::nullopt);
     checkpoint.results.merge(snapshot.results);
@@ -245,7 +253,6 @@ void Conductor::gather() {
         {database_name(start_, transport_.topology().worker_of(lane)), lane, snapshot.stored});
     checkpoint.frontier.insert(checkpoint.frontier.end(), snapshot.frontier.begin(), snapshot.frontier.end());
   }
-  if (start_.from) checkpoint.results.counters["earlier_starts.microseconds"] = microseconds(base_.seconds);
   qualify(start_.job, checkpoint.results);
   gathered_ = std::move(checkpoint);
   trails_.emplace(start_, transport_, gathered_);

@@ -41,6 +41,7 @@ class Conductor final : private Recipient {
   void conclude_wave();
   [[nodiscard]] std::optional<Ending> reason_to_end() const;
   [[nodiscard]] bool covered() const;
+  [[nodiscard]] bool analysing() const { return orders_.phase > Phase::search; }
   void next_phase();
   void after_search();
   void analyse_from(std::uint32_t obligation);
@@ -67,7 +68,7 @@ class Conductor final : private Recipient {
   std::uint64_t checkpoints_ = 0;
   Ending ending_ = Ending::running;
   bool interrupted_ = false;
-  bool graph_kept_ = false;
+  std::uint32_t obligations_done_ = 0;
   Checkpoint gathered_;
   /// Present between gathering a checkpoint and committing it.
   std::optional<Trails> trails_;

@@ -42,10 +42,13 @@ std::uint64_t default_memory(std::uint32_t workers_here) {
 
 }  // namespace
 
-std::size_t lane_memory(std::uint64_t memory, std::uint32_t lanes, std::uint32_t workers_here) {
+std::size_t lane_memory(std::uint64_t memory, std::uint32_t lanes, std::uint32_t workers_here,
+                        bool symbolic) {
   if (memory == 0) memory = default_memory(workers_here);
-  // For the program, the model, the store's buffers and parcels under way.
-  const std::uint64_t overhead = 34 * mebibyte + 8 * mebibyte * lanes + memory / 32;
+  // For the program, the model, the buffers of the store and of scratch databases, and parcels under way.
+  std::uint64_t overhead = 34 * mebibyte + 12 * mebibyte * lanes + memory / 24;
+  // For Z3's code, and each lane's solver with its terms and caches.
+  if (symbolic) overhead += 24 * mebibyte + 48 * mebibyte * lanes;
   return std::max((memory - std::min(memory, overhead)) / lanes, mebibyte);
 }
 

@@ -57,11 +57,13 @@ std::optional<Checkpoint> take_part(const Start& start, Transport& transport, Wa
   const StepperFactory steppers(start.job.model, start.job.options.merge, start.budget.native);
 
   std::optional<Checkpoint> result;
-  run_lanes(
-      {start, transport, steppers, *store, lane_memory(start.budget.memory, lanes, topology.workers_here)},
-      [&] {
-        if (worker == 0) result = coordinate(start, transport, watcher);
-      });
+  run_lanes({start, transport, steppers, *store,
+             lane_memory(start.budget.memory, lanes, topology.workers_here,
+                         record_format(start.job).node.symbolic())},
+            [&] {
+              if (worker == 0) result = coordinate(start, transport, watcher);
+            });
+  if (result && !result->resumable()) SearchFolder(start.folder).discard_graph();
   return result;
 }
 

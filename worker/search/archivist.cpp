@@ -2,16 +2,20 @@
 
 namespace trawl {
 
+std::vector<Segment> segments_so_far(const Start& start, Address self, std::uint32_t lanes) {
+  std::vector<Segment> segments = start.from ? start.from->segments : std::vector<Segment>{};
+  const std::size_t first = segments.size();
+  segments.resize(first + lanes);
+  segments[first + self] = {own_database, self, unlimited};
+  return segments;
+}
+
 Archivist::Archivist(const Start& start, Address self, std::uint32_t lanes, NodeReader& own)
-    : segments_(start.from ? start.from->segments : std::vector<Segment>{}),
-      nodes_(start.folder, start.job, segments_) {
+    : segments_(segments_so_far(start, self, lanes)), nodes_(start.folder, start.job, segments_) {
   for (Segment& segment : segments_) {
     if (reader_of(segment, lanes) != self) segment.nodes = 0;
   }
-  const std::size_t first = segments_.size();
-  segments_.resize(first + lanes);
-  segments_[first + self] = {"own", self, unlimited};
-  nodes_.attach("own", own);
+  nodes_.attach(own_database, own);
 }
 
 WordBuffer Archivist::answer(std::span<const Word> question) {

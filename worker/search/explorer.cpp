@@ -23,13 +23,6 @@ std::uint32_t used_bytes(const Model& model) {
   return (bits + 7) / 8;
 }
 
-std::unique_ptr<VisitedSet> make_visited_set(const Job& job, RecordFormat format, Stepper& stepper) {
-  if (!format.node.symbolic()) return make_concrete_set(format, used_bytes(job.model));
-  if (job.options.merge != Merge::subsume) return make_symbolic_set(format, nullptr);
-  return make_symbolic_set(
-      format, [&stepper](const Word* cover, const Word* node) { return stepper.covers(cover, node); });
-}
-
 /// This lane's part of what is left of a limit.
 std::uint64_t share(std::uint64_t limit, std::uint64_t used, const Exchange& exchange) {
   if (limit == unlimited) return unlimited;
@@ -64,8 +57,7 @@ Explorer::Explorer(const Start& start, Stepper& stepper, Exchange& exchange, Nod
                       std::ranges::count(job_.options.filters, "avoid", &FilterSpec::name) == 0;
   const std::size_t frontier_bytes = has_owners(job_) ? max_bytes / 8 : max_bytes;
   if (has_owners(job_)) {
-    visited_ = make_spilling_set(format_, spill_, max_bytes - frontier_bytes,
-                                 [this] { return make_visited_set(job_, format_, stepper_); });
+    visited_ = make_spilling_set(format_, spill_, max_bytes - frontier_bytes, [this] { return make_set(); });
     if (start.from) visited_->expect(start.from->results.states / exchange.lanes());
     if (!format_.node.symbolic() && !format_.has_depth()) recent_.emplace(format_.node.fixed_words);
   }
@@ -81,6 +73,13 @@ Explorer::Explorer(const Start& start, Stepper& stepper, Exchange& exchange, Nod
                                       for (const auto& filter : filters_) sum += filter->weight(node);
                                       return sum;
                                     });
+}
+
+std::unique_ptr<VisitedSet> Explorer::make_set() const {
+  if (!format_.node.symbolic()) return make_concrete_set(format_, used_bytes(job_.model));
+  if (job_.options.merge != Merge::subsume) return make_symbolic_set(format_, nullptr);
+  return make_symbolic_set(
+      format_, [this](const Word* cover, const Word* node) { return stepper_.covers(cover, node); });
 }
 
 void Explorer::add_initial_nodes() {

@@ -8,7 +8,7 @@
 #include "partition/visited_set.hpp"
 #include "worker/filters/filter.hpp"
 #include "worker/search/frontier.hpp"
-#include "worker/search/graph.hpp"
+#include "worker/search/graph/node_ids.hpp"
 #include "worker/search/journal.hpp"
 
 namespace trawl {
@@ -38,9 +38,11 @@ class Explorer {
   FilterContext& context() { return context_; }
   Results& results() { return results_; }
   Frontier& frontier() { return *frontier_; }
-  /// Null if nodes have no owners.
-  VisitedSet* visited() { return visited_.get(); }
-  [[nodiscard]] const NodeIds& ids() const { return ids_; }
+  // For the analysis of the finished graph.
+  std::unique_ptr<VisitedSet> take_visited() { return std::move(visited_); }
+  NodeIds take_ids() { return std::move(ids_); }
+  [[nodiscard]] std::unique_ptr<VisitedSet> make_set() const;
+  void sync() { journal_.sync(); }
 
  private:
   void expand(std::span<const Word> records, Expansion& expansion);

@@ -59,7 +59,8 @@ Lane::Lane(const Workshop& workshop, Address self)
       exchange_(workshop.transport, self, *this),
       explorer_(workshop.start, *stepper_, exchange_, workshop.store,
                 workshop.bytes_per_lane - probe_bytes(workshop)),
-      scouting_(job_.options.probe || scouts_only(job_.options)) {
+      scouting_(job_.options.probe || scouts_only(job_.options)),
+      checkpoint_(workshop.start.from ? workshop.start.from->number : 0) {
   deal_alternatives(job_, exchange_);
   orders_.paused = true;
 }
@@ -170,10 +171,9 @@ void Lane::begin_phase() {
     loader_.emplace(start, exchange_, explorer_.frontier());
   } else if (orders_.phase != Phase::search) {
     scout_.reset();
-    require_room_for_graph();
     if (!graph_) {
-      graph_.emplace(job_, explorer_.context().format, *stepper_, *explorer_.visited(), explorer_.ids(),
-                     exchange_, explorer_.results());
+      graph_.emplace(start, explorer_, *stepper_, exchange_, workshop_.store, workshop_.bytes_per_lane,
+                     orders_.argument == 1);
     }
     graph_->begin(orders_.phase, orders_.argument);
   } else if (std::exchange(searched_, true)) {
@@ -204,19 +204,9 @@ void Lane::follow_trail(Address asker, std::span<const Word> question) {
       asker, encode(exchange_.self(), Parcel{.kind = Parcel::Kind::trail, .words = reply.words()}));
 }
 
-void Lane::require_room_for_graph() {
-  const VisitedSet& nodes = *explorer_.visited();
-  const std::size_t needed =
-      nodes.memory_bytes(0) + (graph_ ? graph_->memory_bytes() : Graph::least_bytes(nodes.size()));
-  if (nodes.spilled() || needed > workshop_.bytes_per_lane) {
-    throw Failure(
-        "all states are found and stored, but analysing their graph needs it in memory; resume with more "
-        "--memory or more workers");
-  }
-}
-
 void Lane::answer() {
-  if (graph_ && !orders_.paused) require_room_for_graph();
+  if (orders_.save) ++checkpoint_;
+  if (orders_.save && orders_.save_graph) graph_->save(checkpoint_);
   Counters counters;
   stepper_->count(counters);
   std::optional<Snapshot> snapshot;

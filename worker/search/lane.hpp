@@ -6,6 +6,7 @@
 
 #include "worker/search/archivist.hpp"
 #include "worker/search/explorer.hpp"
+#include "worker/search/graph/graph.hpp"
 #include "worker/search/loader.hpp"
 #include "worker/search/make_stepper.hpp"
 #include "worker/search/scout.hpp"
@@ -37,7 +38,6 @@ class Lane final : private Recipient {
   void begin_phase();
   void answer();
   void follow_trail(Address asker, std::span<const Word> question);
-  void require_room_for_graph();
   bool advance();
   bool search();
   bool advance_scout();
@@ -60,6 +60,7 @@ class Lane final : private Recipient {
   std::chrono::duration<double> probing_{};
 
   Poll orders_;
+  std::uint64_t checkpoint_;
   bool searched_ = false;
   bool idle_ = false;
   bool answer_due_ = false;

@@ -137,7 +137,7 @@ class FractalReader {
       if (!value) in.expected("a number, true, false or a quoted text");
       set.values.push_back(*value);
     }
-    add_values(sources_, component.values, node.attribute("for").value(), type, std::move(set));
+    add_values(sources_, component.values, node.attribute("for").value(), type, set);
   }
 
   Sources& sources_;

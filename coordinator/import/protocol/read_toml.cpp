@@ -117,7 +117,7 @@ class TomlReader {
       const Type type = type_named(sources_, key, at(key.source()));
       ValueSet set{.position = at(key.source())};
       for (const toml::node& value : list(node)) set.values.push_back(literal(value, type));
-      add_values(sources_, sets, scope, type, std::move(set));
+      add_values(sources_, sets, scope, type, set);
     }
   }
 

@@ -72,8 +72,17 @@ Start full_start() {
   const Witness witness{node_id(3, 4), {5, 6}, 1, 7};
   const Results results{
       1, 2, 3, {4, -5}, {1, 0}, {{"open.why", 6}}, {{{Subject::Kind::milestones, 1, 2}, witness}}};
-  const Checkpoint from{
-      9, Ending::outgrown, results, {{"nodes", 1, 2}}, {{node_id(1, 2), 3}}, {{1, 2, 3, 4, 5}}, "MPI", 1.5};
+  const Checkpoint from{9,
+                        Ending::outgrown,
+                        results,
+                        {{"nodes", 1, 2}},
+                        {{node_id(1, 2), 3}},
+                        {{1, 2, 3, 4, 5}},
+                        "MPI",
+                        1.5,
+                        0.5,
+                        3,
+                        2};
   return {"/folder", {full_model(), options}, from, {1, 2, 3, false}};
 }
 

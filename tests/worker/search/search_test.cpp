@@ -176,6 +176,47 @@ TEST(Search, FindsAnAcceptingCycleExactlyIfThereIsOne) {
   EXPECT_GT(verdicts[true], 10);
 }
 
+TEST(Search, TheAnalysisOfAGraphResumesAndOutgrowsMemory) {
+  int resumed = 0;
+  for_models(8, 1500, 6000, [&](Model model, const ReferenceGraph& graph, std::uint64_t seed) {
+    model.recurrence = p;
+    Search search({model, {.obligations = {{q, p}}}});
+    std::mt19937_64 random(seed);
+    Simulation simulation{.workers = 2, .bytes_per_lane = seed % 2 == 0 ? 10'000U : 1U << 30};
+    for (search.start.budget.seconds = 0.003; search.run(simulation).resumable();
+         search.start.from = search.end) {
+      search.start.budget.seconds *= 1.4;
+      if (random() % 4 == 0) simulation.workers = 1 + random() % 3;
+      resumed += search.end.graph_lanes == simulation.workers;
+    }
+    const Results& results = search.end.results;
+    EXPECT_EQ(results.states, graph.children.size());
+    EXPECT_FALSE(results.counters.contains("open.steps that leave the stored graph"));
+    EXPECT_EQ(results.witnesses.contains({Subject::Kind::obligation}), graph.breaks({q, p}));
+    ASSERT_EQ(results.witnesses.contains({Subject::Kind::cycle}), graph.has_cycle_through(p));
+    if (graph.has_cycle_through(p)) EXPECT_TRUE(graph.has(search.path({Subject::Kind::cycle})));
+  });
+  EXPECT_GT(resumed, 5);
+}
+
+TEST(Search, AnInterruptedAnalysisGoesOnWithoutLoadingTheSearch) {
+  for (const bool wraps : {false, true}) {
+    Model model = grid(3, 29, wraps);
+    model.recurrence = p;
+    Search search({model, {}});
+    const double whole = simulate(search.start, {.workers = 2}).seconds;
+    SearchFolder(search.start.folder).create(search.start.job);
+    search.start.budget.seconds = 0.6 * whole;
+    search.start.from = search.run({.workers = 2});
+    ASSERT_EQ(search.end.graph_lanes, 2U);
+
+    search.start.budget.seconds = 0;
+    const Results& results = search.run({.workers = 2, .bytes_per_lane = 50'000}).results;
+    EXPECT_FALSE(results.counters.contains("loading.microseconds"));
+    EXPECT_EQ(results.witnesses.contains({Subject::Kind::cycle}), wraps);
+  }
+}
+
 TEST(Search, TheProbeFindsACycleInAGraphTooLargeToBuild) {
   Model model = grid(8, 5000, true);
   model.recurrence = p;
