@@ -6,6 +6,7 @@
 #include "coordinator/campaign/reports.hpp"
 #include "coordinator/dashboard/assets.hpp"
 #include "coordinator/export/chart.hpp"
+#include "coordinator/export/junit.hpp"
 #include "coordinator/export/reports.hpp"
 #include "coordinator/export/words.hpp"
 
@@ -34,30 +35,18 @@ std::string saved(const pugi::xml_document& document, unsigned flags) {
   return out.str();
 }
 
-void add_case(xml_node suite, const Board& board, const Check& check) {
+JunitCase case_of(const Board& board, const Check& check) {
   const Standing& standing = board[check];
-  const xml_node test = add(suite, "testcase");
-  set(test, "name", check.name);
-  set(test, "classname", check.feature);
-  set(test, "time", fmt::format("{:.3f}", standing.search_seconds));
-  if (standing.verdict == Verdict::holds) return;
-  const bool violated = standing.verdict == Verdict::violated;
-  const xml_node problem = add(test, violated ? "failure" : standing.failure.empty() ? "skipped" : "error");
-  set(problem, "message", standing_text(board, check));
-  if (!violated) return;
-  set(problem, "type", standing.violation.kind);
-  problem.text() = fmt::format("{}\n{}\ntrawl replay {}", line_of(check.description),
-                               line_of(check.statement), line_of(shell_word(board.trace_path(check))))
-                       .c_str();
-}
-
-void add_counts(xml_node node) {
-  for (const auto& [attribute, tag] : {std::pair{"tests", "testcase"},
-                                       {"failures", "failure"},
-                                       {"errors", "error"},
-                                       {"skipped", "skipped"}}) {
-    node.append_attribute(attribute) = node.select_nodes(fmt::format(".//{}", tag).c_str()).size();
-  }
+  JunitCase test{.suite = check.feature, .name = check.name, .seconds = standing.search_seconds};
+  if (standing.verdict == Verdict::holds) return test;
+  test.message = standing_text(board, check);
+  test.result = standing.failure.empty() ? JunitCase::Result::skipped : JunitCase::Result::error;
+  if (standing.verdict != Verdict::violated) return test;
+  test.result = JunitCase::Result::failure;
+  test.type = standing.violation.kind;
+  test.text = fmt::format("{}\n{}\ntrawl replay {}", line_of(check.description), line_of(check.statement),
+                          line_of(shell_word(board.trace_path(check))));
+  return test;
 }
 
 void add_trace(xml_node body, const Board& board, const Check& check) {
@@ -92,24 +81,16 @@ void add_line(xml_node section, const Board& board, const Check& check) {
 }  // namespace
 
 std::string board_junit(const Board& board) {
-  pugi::xml_document document;
-  const xml_node root = document.append_child("testsuites");
-  set(root, "name", board.list->title);
-  xml_node suite;
-  for (const Check& check : board.list->checks) {
-    if (!suite || suite.attribute("name").value() != line_of(check.feature))
-      set(suite = add(root, "testsuite"), "name", check.feature);
-    add_case(suite, board, check);
-  }
+  std::vector<JunitCase> cases;
+  cases.reserve(board.list->checks.size() + 1);
+  for (const Check& check : board.list->checks) cases.push_back(case_of(board, check));
   if (!board.error.empty()) {
-    set(suite = add(root, "testsuite"), "name", "Files");
-    const xml_node reading = add(suite, "testcase");
-    set(reading, "name", "The campaign and its models can be read");
-    set(add(reading, "failure"), "message", board.error);
+    cases.push_back({.suite = "Files",
+                     .name = "The campaign and its models can be read",
+                     .result = JunitCase::Result::failure,
+                     .message = board.error});
   }
-  for (const xml_node child : root) add_counts(child);
-  add_counts(root);
-  return saved(document, pugi::format_default);
+  return junit_xml(board.list->title, cases);
 }
 
 std::string board_html(const Board& board) {

@@ -16,6 +16,8 @@ NamedCommand campaign_command();
 NamedCommand serve_command();
 NamedCommand env_command();
 NamedCommand diff_command();
+NamedCommand verdict_command();
+NamedCommand project_command();
 
 std::vector<NamedCommand> all_commands() {
   std::vector<NamedCommand> commands;
@@ -34,6 +36,8 @@ std::vector<NamedCommand> all_commands() {
            serve_command,
            env_command,
            diff_command,
+           verdict_command,
+           project_command,
        }) {
     commands.push_back(make());
   }

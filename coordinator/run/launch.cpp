@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "coordinator/run/take_part.hpp"
+#include "coordinator/run/workers/errand.hpp"
 #include "coordinator/run/workers/orders.hpp"
 #include "coordinator/run/workers/rank.hpp"
 #include "coordinator/run/workers/supervisor.hpp"
@@ -35,6 +36,7 @@ int with_workers(int argc, char** argv, int (*command)(int, char**)) {
   if (argc == 4 && std::string_view(argv[1]) == worker_flag) {
     return serve_launcher(argv[2], std::strtoul(argv[3], nullptr, 10));
   }
+  if (argc == 4 && std::string_view(argv[1]) == errand_flag) return serve_job(argc, argv, lead_errand);
   return mpi::started_among_ranks() ? serve_job(argc, argv, command) : command(argc, argv);
 }
 

@@ -10,6 +10,7 @@
 
 #include "common/wire/search_codec.hpp"
 #include "coordinator/run/take_part.hpp"
+#include "coordinator/run/workers/errand.hpp"
 #include "coordinator/run/workers/orders.hpp"
 #include "coordinator/run/workers/reports.hpp"
 #include "partition/mpi/job.hpp"
@@ -53,6 +54,7 @@ std::unique_ptr<mpi::RankTransport> order_search(WordBuffer start, std::uint32_t
 
 void follow_orders() {
   for (WordBuffer order; !(order = mpi::broadcast({})).empty();) {
+    if (follow_errand(order.words())) continue;
     const auto transport = mpi::connect_ranks(order.words().back());
     const Start start = decode_start(order.words().first(order.size() - 1));
     const Descriptor enlisted = enlist(start);

@@ -1,0 +1,102 @@
+#include "coordinator/testing/log_ports.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "coordinator/export/words.hpp"
+#include "coordinator/testing/log_lines.hpp"
+
+namespace trawl::testing {
+namespace {
+
+/// DIVERSITY writes `System.Machine->port`.
+std::string with_dots(std::string name) {
+  for (const char* mark : {"->", "::"}) {
+    for (std::size_t at = name.find(mark); at != std::string::npos; at = name.find(mark, at))
+      name.erase(at, 1)[at] = '.';
+  }
+  return name;
+}
+
+}  // namespace
+
+PortNames::PortNames(const Model& model, const Interface& interface) : interface_(&interface) {
+  for (const Port& port : interface.ports) {
+    for (const EventId event : port.events) {
+      std::set<std::string> names{port.name, port.bare_name};
+      if (const MachineId machine = model.events[event].machine; machine != none<MachineId>)
+        names.insert(model.machines[machine].name + "." + port.bare_name);
+      for (const std::string& name : names) {
+        add(name, port, event);
+        add(model.name + "." + name, port, event);
+      }
+    }
+  }
+}
+
+void PortNames::add(const std::string& name, const Port& port, EventId event) {
+  Meaning& meaning = meanings_.at(static_cast<std::size_t>(port.direction))[name];
+  if (meaning.port == nullptr) meaning.port = &port;
+  meaning.ambiguous |= meaning.port->fields != port.fields;
+  meaning.events.push_back(event);
+}
+
+const PortNames::Meaning* PortNames::look_up(const std::string& name, Direction direction) const {
+  const auto& meanings = meanings_.at(static_cast<std::size_t>(direction));
+  auto found = meanings.find(name);
+  if (found != meanings.end()) return &found->second;
+  const std::string dotted = with_dots(name);
+  found = meanings.find(dotted);
+  if (found == meanings.end() && std::ranges::count(dotted, '.') > 1)
+    found = meanings.find(dotted.substr(dotted.find('.') + 1));
+  return found == meanings.end() ? nullptr : &found->second;
+}
+
+void PortNames::refuse(const std::string& name) const {
+  std::set<std::string> known;
+  for (const Port& port : interface_->ports) known.insert(port.name);
+  throw BadLog{fmt::format("unknown port '{}'; the model uses {}", one_line(name),
+                           one_line(joined({known.begin(), known.end()}, ", "), 400))};
+}
+
+const PortNames::Meaning& PortNames::find(const std::string& name, std::optional<Direction> direction) const {
+  const Meaning* found = look_up(name, direction.value_or(Direction::input));
+  if (found == nullptr || !direction) {
+    const Meaning* other =
+        look_up(name, direction == Direction::output ? Direction::input : Direction::output);
+    if (found == nullptr && other == nullptr) refuse(name);
+    if (direction)
+      throw BadLog{fmt::format("'{}' is an {}, not an {}", name, name_of(other->port->direction),
+                               name_of(*direction))};
+    if (found != nullptr && other != nullptr)
+      throw BadLog{fmt::format("'{}' is both an input and an output; give the direction", name)};
+    if (found == nullptr) found = other;
+  }
+  if (found->ambiguous) {
+    throw BadLog{fmt::format("several ports are called '{}', with different values; name one, as in '{}'",
+                             name, found->port->name)};
+  }
+  return *found;
+}
+
+std::vector<EventId> PortNames::events_of(const std::string& name) const {
+  std::vector<EventId> events;
+  for (const Direction direction : {Direction::input, Direction::output}) {
+    if (const Meaning* found = look_up(name, direction))
+      std::ranges::copy(found->events, std::back_inserter(events));
+  }
+  if (events.empty()) refuse(name);
+  return events;
+}
+
+void PortNames::hide(const std::vector<EventId>& events) {
+  const std::set<EventId> hidden(events.begin(), events.end());
+  for (auto& meanings : meanings_) {
+    for (auto& entry : meanings)
+      std::erase_if(entry.second.events, [&](EventId id) { return hidden.contains(id); });
+  }
+}
+
+}  // namespace trawl::testing

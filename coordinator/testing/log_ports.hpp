@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "coordinator/testing/interface.hpp"
+
+namespace trawl::testing {
+
+/// The names by which a log may call the ports of a model.
+class PortNames {
+ public:
+  /// A name without a machine stands for the ports of all machines that have it.
+  struct Meaning {
+    /// The first of them.
+    const Port* port = nullptr;
+    /// Those that logs show; empty if all are hidden.
+    std::vector<EventId> events;
+    /// The ports differ in their fields.
+    bool ambiguous = false;
+  };
+
+  /// `interface` must outlive it.
+  PortNames(const Model& model, const Interface& interface);
+
+  /// Throws BadLog unless there is exactly one meaning.
+  [[nodiscard]] const Meaning& find(const std::string& name, std::optional<Direction> direction) const;
+  /// The events of `name` in both directions. Throws BadLog if there are none.
+  [[nodiscard]] std::vector<EventId> events_of(const std::string& name) const;
+  void hide(const std::vector<EventId>& events);
+
+ private:
+  void add(const std::string& name, const Port& port, EventId event);
+  [[nodiscard]] const Meaning* look_up(const std::string& name, Direction direction) const;
+  [[noreturn]] void refuse(const std::string& name) const;
+
+  const Interface* interface_;
+  std::array<std::unordered_map<std::string, Meaning>, 2> meanings_;  // By direction.
+};
+
+}  // namespace trawl::testing

@@ -1,0 +1,148 @@
+#include "coordinator/testing/log_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "coordinator/export/words.hpp"
+#include "coordinator/testing/log_values.hpp"
+
+namespace trawl::testing {
+namespace {
+
+std::string format_by_name(const std::string& path) {
+  const std::string extension = std::filesystem::path(path).extension();
+  if (same_letters(extension, ".csv") || same_letters(extension, ".tsv")) return "csv";
+  return same_letters(extension, ".jsonl") || same_letters(extension, ".ndjson") ? "jsonl" : "";
+}
+
+std::string format_by_line(std::string_view line) {
+  if (line.starts_with('{')) return "jsonl";
+  const std::size_t mark = line.find_first_of(",;=?!(");
+  return mark < line.size() - 1 && (line[mark] == ',' || line[mark] == ';') && !line.starts_with("TRACE") &&
+                 line.substr(0, mark).find("put ") == std::string_view::npos
+             ? "csv"
+             : "log";
+}
+
+}  // namespace
+
+LogReader::LogReader(const std::string& path, const PortNames& ports, const LogOptions& options,
+                     bool needs_times)
+    : lines_(path),
+      ports_(ports),
+      format_(options.format.empty() ? format_by_name(path) : options.format),
+      needs_times_(needs_times),
+      start_is_default_(options.start.empty()) {
+  read_number(options.time_scale, scale_);
+  if (options.start != "first") now_.emplace();
+  if (now_ && !start_is_default_ && !read_number(options.start, *now_)) read_date(options.start, *now_);
+}
+
+void LogReader::choose_syntax(std::string_view line) {
+  if (format_.empty()) format_ = format_by_line(line);
+  if (format_ == "log") {
+    syntax_ = offline_syntax();
+    needs_times_ = false;
+  } else {
+    syntax_ = format_ == "csv" ? csv_syntax(lines_) : json_syntax();
+  }
+}
+
+bool LogReader::read_record() {
+  for (;;) {
+    line_ = lines_.number() + 1;
+    const std::optional<std::string_view> whole = lines_.next();
+    if (!whole) return false;
+    const std::string_view line = trimmed(*whole);
+    if (line.empty() || line.starts_with('#') || line.starts_with("//")) continue;
+    if (!syntax_) choose_syntax(line);
+    text_ = line;
+    record_.time.clear();
+    record_.delay.clear();
+    record_.direction.reset();
+    record_.port.clear();
+    record_.values.clear();
+    // A tab may end an empty cell.
+    syntax_->parse(format_ == "csv" ? *whole : line, record_);
+    return true;
+  }
+}
+
+void LogReader::read_time(mpq_class& step) {
+  if (!read_number(record_.time, step)) {
+    if (!read_date(record_.time, step))
+      throw BadLog{fmt::format("the time '{}' is neither a number nor a date", one_line(record_.time))};
+    if (start_is_default_ && *now_ == 0) now_.reset();
+  }
+  if (!now_) now_ = step;
+  step -= *now_;
+  if (step < 0) {
+    throw BadLog{fmt::format("time runs backwards: {} comes after a time that is later by {:g}",
+                             one_line(record_.time), -step.get_d())};
+  }
+}
+
+// A time outranks a delay beside it.
+void LogReader::pass_time(mpq_class& delay) {
+  if (!record_.delay.empty()) {
+    if (!read_number(record_.delay, step_))
+      throw BadLog{fmt::format("the delay '{}' is not a number", one_line(record_.delay))};
+    if (step_ < 0) throw BadLog{"time runs backwards: the delay is negative"};
+  }
+  if (!record_.time.empty()) read_time(step_);
+  if (now_) *now_ += step_;
+  if (scale_ != 1) step_ *= scale_;
+  delay += step_;
+}
+
+void LogReader::read_values(const Port& port, conformance::Observation& observation) {
+  std::vector<LogWord>& words = record_.values;
+  const std::vector<Field>& fields = port.fields;
+  if (format_ == "csv") {
+    const auto is_text = [&](std::size_t index) {
+      return index < fields.size() && fields[index].sort == Sort::text;
+    };
+    if (words.size() == 1 && fields.size() > 1 && words[0].text.find(',') != std::string::npos)
+      split_values(std::exchange(words, {})[0].text, words);
+    while (is_text(words.size())) words.push_back({"", LogWord::Form::cell});
+  }
+  if (words.size() != fields.size())
+    throw BadLog{
+        fmt::format("'{}' takes {}, not {}", record_.port, counted(fields.size(), "value"), words.size())};
+  observation.values.resize(words.size());
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (read_value(words[i], fields[i], observation.values[i])) continue;
+    throw BadLog{fmt::format("value {} of '{}' must be {}, not '{}'", i + 1, record_.port,
+                             type_text(fields[i]), one_line(words[i].text))};
+  }
+}
+
+void LogReader::next(conformance::Observation& observation) {
+  observation.delay = 0;
+  observation.events = {};
+  observation.line = line_;
+  observation.text = text_;
+  while (observation.is_end() && read_record()) {
+    const bool has_time = !record_.time.empty() || !record_.delay.empty();
+    if (has_time) pass_time(observation.delay);
+    needs_times_ = needs_times_ && !has_time;
+    observation.line = line_;
+    observation.text = text_;
+    if (record_.port.empty()) {
+      if (record_.direction || !record_.values.empty()) throw BadLog{"the port is missing"};
+      continue;
+    }
+    if (needs_times_) throw BadLog{"the model is timed, and the log gives no 'time' or 'delta'"};
+    const PortNames::Meaning& meaning = ports_.find(record_.port, record_.direction);
+    read_values(*meaning.port, observation);
+    observation.events = meaning.events;
+  }
+  ended_ = observation.is_end();
+}
+
+void LogReader::skip_rest() {
+  for (conformance::Observation unused; !ended_;) next(unused);
+}
+
+}  // namespace trawl::testing

@@ -1,0 +1,148 @@
+#include "worker/conformance/watched_model.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/model/rewrite.hpp"
+#include "common/model/walk.hpp"
+#include "worker/trace/story.hpp"
+
+namespace trawl::conformance {
+namespace {
+
+bool is_seen(Meaning meaning) { return meaning == Meaning::input || meaning == Meaning::output; }
+
+Table<EventId, Meaning> meanings_of(const Model& model, const std::vector<EventId>& unseen) {
+  Table<EventId, Meaning> meanings;
+  for (const Event& event : model.events) {
+    const bool is_output = event.kind == EventKind::output;
+    meanings.add(event.kind == EventKind::input ? Meaning::input
+                                                : (is_output ? Meaning::output : Meaning::nothing));
+  }
+  for (const EventId id : unseen)
+    meanings[id] = model.events[id].kind == EventKind::output ? Meaning::nothing : Meaning::unseen_input;
+  return meanings;
+}
+
+template <class Test>
+bool loads(const Model& model, const Stmt& stmt, Test test) {
+  return std::ranges::any_of(reachable_expressions(model, stmt.exprs), [&](ExprId id) {
+    return model.exprs[id].op == Op::load && test(model.exprs[id].variable);
+  });
+}
+
+const Expr& unconverted(const Model& model, ExprId id) {
+  return model.exprs[model.exprs[id].op == Op::to_rational ? model.exprs[id].operands[0] : id];
+}
+
+bool says_not_negative(const Model& model, const Stmt& stmt, VarId variable) {
+  if (stmt.kind != StmtKind::assume || model.exprs[stmt.exprs[0]].op != Op::less_equal) return false;
+  const Expr& low = unconverted(model, model.exprs[stmt.exprs[0]].operands[0]);
+  const Expr& high = unconverted(model, model.exprs[stmt.exprs[0]].operands[1]);
+  return low.op == Op::constant && low.value == 0 && high.op == Op::load && high.variable == variable;
+}
+
+bool waits_add_up_in(const Model& model) {
+  const std::vector<StmtId>& parts = model.stmts[model.step].children;
+  const auto is_elapse = [&](StmtId id) { return model.stmts[id].kind == StmtKind::elapse; };
+  const auto elapse = std::ranges::find_if(parts, is_elapse);
+  if (model.stmts[model.step].kind != StmtKind::sequence || elapse == parts.end()) return false;
+  const Expr& amount = unconverted(model, model.stmts[*elapse].exprs[0]);
+  if (amount.op != Op::load) return false;
+  const Variable& delay = model.variables[amount.variable];
+  if (delay.role != Role::scratch || delay.range.high != INT64_MAX) return false;
+
+  const auto is_delay = [&](VarId id) { return id == amount.variable; };
+  const auto tells_time = [&](VarId id) { return is_delay(id) || model.variables[id].role == Role::clock; };
+  bool free = false;
+  for (auto part = parts.begin(); part != elapse; ++part) {
+    const Stmt& stmt = model.stmts[*part];
+    if (stmt.kind == StmtKind::fresh && is_delay(VarId{stmt.id})) {
+      free = true;
+    } else if (!says_not_negative(model, stmt, amount.variable)) {
+      const bool sets_data = stmt.kind == StmtKind::assign && !tells_time(VarId{stmt.id});
+      if ((stmt.kind != StmtKind::assume && !sets_data) || loads(model, stmt, tells_time)) return false;
+    }
+  }
+  const std::vector<StmtId> rest = reachable_statements(model, {elapse + 1, parts.end()});
+  Stmt all_reads;
+  for (const StmtId id : rest) std::ranges::copy(model.stmts[id].exprs, std::back_inserter(all_reads.exprs));
+  return free && std::ranges::none_of(rest, is_elapse) && !loads(model, all_reads, is_delay);
+}
+
+class Instrumenter {
+ public:
+  explicit Instrumenter(WatchedModel& watched) : watched_(watched), build_(watched.model) {
+    for (const Meaning meaning :
+         {Meaning::fork, Meaning::branch, Meaning::join, Meaning::offer, Meaning::accept}) {
+      watched.model.events.add({});
+      marks_[meaning] = watched.meanings.add(meaning);
+    }
+  }
+
+  void run() {
+    rewrite(build_, {.statement = [this](StmtId, const Stmt& stmt) { return marked(stmt); }});
+  }
+
+ private:
+  StmtId mark(Meaning meaning, std::vector<ExprId> values = {}) {
+    return build_.observe(marks_.at(meaning), std::move(values));
+  }
+
+  StmtId marked(Stmt stmt) {
+    switch (stmt.kind) {
+      case StmtKind::observe:
+        if (watched_.meanings[EventId{stmt.id}] == Meaning::nothing) return build_.skip();
+        if (!is_seen(watched_.meanings[EventId{stmt.id}])) {
+          stmt.exprs.clear();
+        } else if (watched_.stopwatch != none<VarId>) {
+          stmt.exprs.push_back(build_.load(watched_.stopwatch));
+        }
+        return build_.add(std::move(stmt));
+      case StmtKind::together:
+      case StmtKind::meet:
+        for (StmtId& child : stmt.children) child = build_.sequence({mark(Meaning::branch), child});
+        return build_.sequence({mark(Meaning::fork), build_.add(stmt), mark(Meaning::join)});
+      case StmtKind::offer:
+        return build_.sequence({mark(Meaning::offer, {build_.constant(stmt.id)}), build_.add(stmt)});
+      case StmtKind::accept:
+        return build_.sequence({build_.add(stmt), mark(Meaning::accept, {build_.constant(stmt.id)})});
+      default: return none<StmtId>;
+    }
+  }
+
+  WatchedModel& watched_;
+  Builder build_;
+  std::map<Meaning, EventId> marks_;
+};
+
+Model reading_all(const WatchedModel& watched) {
+  Model model = watched.model;
+  // The bounds of clocks overlook what events show, but not what is offered.
+  for (Stmt& stmt : model.stmts) {
+    if (stmt.kind == StmtKind::observe) stmt.kind = StmtKind::offer;
+  }
+  Builder build(model);
+  const StmtId look = build.add({.kind = StmtKind::offer, .exprs = {build.load(watched.stopwatch)}});
+  model.step = build.sequence({look, model.step});
+  // Silence is about what cannot happen, as a deadlock is.
+  model.deadlock = build.site(SiteKind::deadlock, "silence");
+  return model;
+}
+
+}  // namespace
+
+WatchedModel::WatchedModel(Model source, const std::vector<EventId>& unseen)
+    : model(std::move(source)),
+      meanings(meanings_of(model, unseen)),
+      stopwatch(add_stopwatch(model)),
+      waits_add_up(waits_add_up_in(model)) {
+  Instrumenter(*this).run();
+  without_clocks.variables = model.variables;
+  for (Variable& variable : without_clocks.variables) {
+    if (variable.role == Role::clock) variable.role = Role::data;
+  }
+  for_zones = stopwatch == none<VarId> ? without_clocks : reading_all(*this);
+}
+
+}  // namespace trawl::conformance
