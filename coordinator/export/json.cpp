@@ -56,6 +56,10 @@ void import_fields(auto& options, auto visit) {
   visit("outgrown", options.outgrown);
   visit("more_paths", options.more_paths);
   visit("part", options.part);
+  visit("semantics", options.semantics);
+  visit("backlog", options.backlog);
+  visit("inputs", options.inputs);
+  visit("script", options.script);
 }
 
 void route_fields(auto& route, auto visit) {

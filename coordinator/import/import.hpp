@@ -35,6 +35,15 @@ struct ImportOptions {
   /// an `output` event, and what is received is an `input` event with unknowns.
   std::vector<std::string> ports;
 
+  /// Of statecharts: "uml" or "rhapsody" in place of the step rules of the file's own standard.
+  std::string semantics;
+  /// The environment of statecharts waits while this many messages do. 0: the default.
+  std::uint64_t backlog = 0;
+  /// Events that the environment may send too, though a chart sends them.
+  std::vector<std::string> inputs;
+  /// If not empty, the events of a script. Each comes once the charts are at rest, even if they ignore it.
+  std::vector<std::string> script;
+
   bool operator==(const ImportOptions&) const = default;
 };
 

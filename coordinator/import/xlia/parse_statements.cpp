@@ -8,7 +8,12 @@ namespace trawl::xlia {
 
 using Kind = Statement::Kind;
 
+void Parser::end_statement() {
+  if (!embedded_ || sees(";")) expect(";");
+}
+
 Statement Parser::block() {
+  if (embedded_ && !sees("{")) return statement();
   const Token& opening = peek();
   expect("{");
   Statement result{.position = opening.position};
@@ -59,7 +64,7 @@ Statement Parser::statement() {
     if (auto found = keyword_statement()) return std::move(*found);
   }
   Statement result = simple_statement();
-  expect(";");
+  end_statement();
   return result;
 }
 
@@ -111,7 +116,7 @@ std::optional<Statement> Parser::keyword_statement() {
   } else {
     return std::nullopt;
   }
-  expect(";");
+  end_statement();
   return result;
 }
 
@@ -173,7 +178,9 @@ Statement Parser::communication() {
                    .position = keyword.position};
   result.expressions.push_back(call(path("the name of a port or signal")));
   if (keyword.text.ends_with("#env")) result.text = "env";
-  if (accept({"-->", "<--"})) {
+  if (embedded_ && accept({"-->", "to", "via"})) {
+    result.expressions.push_back(path("the name of a partner"));
+  } else if (accept({"-->", "<--"})) {
     if (!accept({"env", "$env"})) refuse("naming a partner other than 'env'");
     result.text = "env";
   }

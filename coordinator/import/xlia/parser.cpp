@@ -8,6 +8,9 @@ namespace trawl::xlia {
 
 Parser::Parser(const Sources& sources, FileId file) : sources_(&sources), tokens_(tokenize(sources, file)) {}
 
+Parser::Parser(const Sources& sources, std::vector<Token> tokens)
+    : sources_(&sources), tokens_(std::move(tokens)), embedded_(true) {}
+
 SystemSyntax Parser::system() {
   header();
   MachineSyntax system;
@@ -21,6 +24,16 @@ SystemSyntax Parser::system() {
 
 Expression Parser::property() {
   in_property_ = true;
+  return whole_expression();
+}
+
+std::vector<Statement> Parser::script() {
+  std::vector<Statement> statements;
+  while (!sees(Token::Kind::end)) statements.push_back(statement());
+  return statements;
+}
+
+Expression Parser::whole_expression() {
   Expression result = expression();
   if (!sees(Token::Kind::end)) expected("an operator");
   return result;

@@ -13,10 +13,16 @@ namespace trawl::xlia {
 class Parser {
  public:
   Parser(const Sources& sources, FileId file);
+  /// For code that another language embeds. It may leave out semicolons, and the braces around one statement.
+  /// An `output` may name any partner after `-->`, `to` or `via`, which becomes its second expression.
+  Parser(const Sources& sources, std::vector<Token> tokens);
 
   SystemSyntax system();
   /// An expression that may also hold `Machine@state` and the temporal operators.
   Expression property();
+  Expression whole_expression();
+  /// Statements up to the end of the text.
+  std::vector<Statement> script();
   /// `NAME=VALUE`.
   std::pair<Name, Expression> definition();
 
@@ -67,6 +73,7 @@ class Parser {
   Statement skip_remark();
   [[nodiscard]] bool sees_other_keyword() const;
   Statement statement();
+  void end_statement();
   std::optional<Statement> keyword_statement();
   Statement simple_statement();
   Statement call_statement(Expression invocation);
@@ -120,6 +127,7 @@ class Parser {
   std::uint32_t depth_ = 0;
   std::uint32_t collections_ = 0;
   bool in_property_ = false;
+  bool embedded_ = false;
   SystemSyntax result_;
 };
 

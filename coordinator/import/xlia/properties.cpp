@@ -36,15 +36,43 @@ bool is_temporal(const Expression& expression) {
          (kind != Formula::Kind::atom && std::ranges::any_of(expression.operands, is_temporal));
 }
 
+std::string text_of(const Model& model, const Expression& first, const Expression& last) {
+  return model.sources[first.position.file].text.substr(first.begin, last.end - first.begin);
+}
+
+// Binary connectives group to the right.
+FormulaId formula(Model& model, const Expression& expression,
+                  const std::function<ExprId(const Expression&)>& condition) {
+  auto& formulas = model.formulas;
+  const std::string text = text_of(model, expression, expression);
+  if (!is_temporal(expression)) return formulas.add({.atom = condition(expression), .text = text});
+  const std::vector<Expression>& operands = expression.operands;
+  if (operands.size() > max_syntax_nesting) {
+    model.sources.fail(expression.position,
+                       fmt::format("more than {} temporal operands in a row", max_syntax_nesting));
+  }
+  FormulaId result = formula(model, operands.back(), condition);
+  if (operands.size() == 1) return formulas.add({.kind = kind_of(expression), .left = result, .text = text});
+  for (std::size_t i = operands.size() - 1; i-- > 0;) {
+    result = formulas.add({.kind = connective(expression.names[i].text),
+                           .left = formula(model, operands[i], condition),
+                           .right = result,
+                           .text = text_of(model, operands[i], operands.back())});
+  }
+  return result;
+}
+
 }  // namespace
 
-void Properties::add(const ImportOptions& options) {
-  Model& model = out_->model();
-  code_->delegates.observe = [this](const Expression& call) { return observation(call); };
+void add_option_properties(const ImportOptions& options, Model& model,
+                           const std::function<ExprId(const Expression&)>& condition) {
+  const auto parse = [&](const std::string& origin, const std::string& text) {
+    return Parser(model.sources, model.sources.add(origin, text)).property();
+  };
   for (std::size_t i = 0; i < options.formulas.size(); ++i) {
     const Expression written = parse("<--ltl>", options.formulas[i]);
     model.properties.push_back({.name = fmt::format("ltl:option{}", i + 1),
-                                .formula = formula(written),
+                                .formula = formula(model, written, condition),
                                 .position = written.position});
   }
   for (std::size_t i = 0; i < options.invariants.size(); ++i) {
@@ -56,6 +84,11 @@ void Properties::add(const ImportOptions& options) {
   }
   for (const std::string& text : options.predicates)
     model.predicates.add({text, condition(parse("<predicate>", text))});
+}
+
+void Properties::add(const ImportOptions& options) {
+  code_->delegates.observe = [this](const Expression& call) { return observation(call); };
+  add_option_properties(options, out_->model(), [this](const Expression& part) { return condition(part); });
   code_->delegates.observe = nullptr;
 }
 
@@ -66,40 +99,10 @@ StmtId Properties::forget_actions() {
   return out_->sequence(steps);
 }
 
-Expression Properties::parse(const std::string& origin, const std::string& text) {
-  Sources& sources = out_->model().sources;
-  return Parser(sources, sources.add(origin, text)).property();
-}
-
 ExprId Properties::condition(const Expression& expression) {
   ExprId result = none<ExprId>;
   if (!out_->is_skip(code_->within(units_->system(), [&] { result = code_->condition(expression); }))) {
     out_->refuse(expression.position, "a property cannot call a routine that is more than one 'return'");
-  }
-  return result;
-}
-
-std::string Properties::text_of(const Expression& first, const Expression& last) const {
-  return out_->model().sources[first.position.file].text.substr(first.begin, last.end - first.begin);
-}
-
-// Binary connectives group to the right.
-FormulaId Properties::formula(const Expression& expression) {
-  auto& formulas = out_->model().formulas;
-  const std::string text = text_of(expression, expression);
-  if (!is_temporal(expression)) return formulas.add({.atom = condition(expression), .text = text});
-  const std::vector<Expression>& operands = expression.operands;
-  if (operands.size() > max_syntax_nesting) {
-    out_->refuse(expression.position,
-                 fmt::format("more than {} temporal operands in a row", max_syntax_nesting));
-  }
-  FormulaId result = formula(operands.back());
-  if (operands.size() == 1) return formulas.add({.kind = kind_of(expression), .left = result, .text = text});
-  for (std::size_t i = operands.size() - 1; i-- > 0;) {
-    result = formulas.add({.kind = connective(expression.names[i].text),
-                           .left = formula(operands[i]),
-                           .right = result,
-                           .text = text_of(operands[i], operands.back())});
   }
   return result;
 }

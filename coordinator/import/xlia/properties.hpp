@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,6 +10,11 @@
 #include "coordinator/import/xlia/network.hpp"
 
 namespace trawl::xlia {
+
+/// Adds the formulas, invariants and predicates of the options, which are in xLIA's syntax. `condition`
+/// lowers each part that has no temporal operator.
+void add_option_properties(const ImportOptions& options, Model& model,
+                           const std::function<ExprId(const Expression&)>& condition);
 
 /// Lowers the formulas, invariants and predicates of the options. That comes before the behaviour, which
 /// has to set a flag for each action that they name.
@@ -23,10 +29,7 @@ class Properties {
   StmtId forget_actions();
 
  private:
-  Expression parse(const std::string& origin, const std::string& text);
   ExprId condition(const Expression& expression);
-  FormulaId formula(const Expression& expression);
-  [[nodiscard]] std::string text_of(const Expression& first, const Expression& last) const;
   std::optional<ExprId> observation(const Expression& call);
   ExprId action(const std::string& kind, const Expression& path);
 
