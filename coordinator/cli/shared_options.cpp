@@ -88,23 +88,49 @@ void declare_search(Options& options, Request& request) {
   options.count({"--max-nodes", "N", "Stop after storing N states"}, request.max_nodes, 1, unlimited);
   options.count({"--max-width", "N", "Keep the first N successors of each state"}, request.max_width, 1,
                 INT32_MAX);
+  declare_coverage_scope(options, request);
+  declare_filters(options, request);
+}
+
+void declare_route(Options& options, Request& request) {
+  options.group("Hit-or-Jump");
+  options.texts(
+      {"--through", "WHAT", "Seek a path through a transition, state, message or condition; repeatable"},
+      request.route.waypoints);
+  options.flag("--any-order", "Pass them in any order, not as given", request.route.any_order);
+  options.count({"--jump-height", "N", "Look N steps ahead before each jump (default: 5)"},
+                request.jump.height, 1, 10'000);
+  options.count({"--jump-width", "N", "Go on from the N best states (default: 2)"}, request.jump.width, 1,
+                10'000);
+  options.count({"--jump-trials", "N", "Give up after N jumps without a gain (default: 1000)"},
+                request.jump.trials, 1, INT32_MAX);
+}
+
+void declare_coverage_scope(Options& options, Request& request) {
   options.choice({"--coverage-scope", "model|instance", "Whether instances of a machine count apart"},
                  request.coverage_scope);
-  declare_filters(options, request);
 }
 
 void declare_store(Options& options, std::string& store) {
   options.text({"--store", "DIR", "Where runs are kept (default: .trawl)"}, store);
 }
 
-void declare_resources(Options& options, Resources& resources) {
-  Placement& placement = resources.placement;
-  Budget& budget = resources.budget;
-  options.group("Resources");
+void declare_ports(Options& options, ImportOptions& import) {
+  options.texts({"--port", "CHANNEL", "A Promela channel that leads to the environment; repeatable"},
+                import.ports);
+}
+
+void declare_placement(Options& options, Placement& placement) {
   options.count({"--threads", "N", "Threads of each worker (default: the cores it may use)"},
                 placement.threads, 1, 1024);
   options.count({"--workers", "N", "Start N MPI workers"}, placement.workers, 1, 65536);
   options.text({"--hostfile", "FILE", "The hosts of the workers, as mpirun reads them"}, placement.hostfile);
+}
+
+void declare_resources(Options& options, Resources& resources) {
+  Budget& budget = resources.budget;
+  options.group("Resources");
+  declare_placement(options, resources.placement);
   options.add({"--memory", "SIZE", "Memory of each worker, such as 512M or 16G"}, Times::optional,
               [&budget](const std::string& text) { budget.memory = parse_size(text); });
   options.add({"--time", "DURATION", "Checkpoint and stop after this long, such as 90s or 8h"},

@@ -35,4 +35,7 @@ std::string chart_text(const Chart& chart);
 std::string chart_svg(const Chart& chart);
 std::string chart_plantuml(const Chart& chart);
 
+/// Markup and preprocessor characters become character references.
+std::string plantuml_text(const std::string& text);
+
 }  // namespace trawl

@@ -27,20 +27,6 @@ std::string drawing(const Chart::Row& row, const std::vector<std::size_t>& colum
   return line;
 }
 
-/// Markup and preprocessor characters become character references.
-std::string plantuml_text(const std::string& text) {
-  std::string escaped;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    const bool lone = i > 0 && text[i - 1] != text[i] && text[i + 1] != text[i];
-    const bool plain = byte >= 0x80 || std::isalnum(byte) != 0 ||
-                       std::string_view(" ,:;?+()").find(text[i]) != std::string::npos ||
-                       (lone && std::string_view("_-=.!").find(text[i]) != std::string::npos);
-    escaped += plain ? std::string(1, text[i]) : fmt::format("<U+{:04X}>", byte);
-  }
-  return escaped;
-}
-
 std::string plantuml_row(const Chart::Row& row, std::size_t index) {
   const std::string text = plantuml_text(row.text);
   switch (row.kind) {
@@ -56,6 +42,19 @@ std::string plantuml_row(const Chart::Row& row, std::size_t index) {
 }
 
 }  // namespace
+
+std::string plantuml_text(const std::string& text) {
+  std::string escaped;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    const bool lone = i > 0 && text[i - 1] != text[i] && text[i + 1] != text[i];
+    const bool plain = byte >= 0x80 || std::isalnum(byte) != 0 ||
+                       std::string_view(" ,:;?+()").find(text[i]) != std::string::npos ||
+                       (lone && std::string_view("_-=.!").find(text[i]) != std::string::npos);
+    escaped += plain ? std::string(1, text[i]) : fmt::format("<U+{:04X}>", byte);
+  }
+  return escaped;
+}
 
 std::string chart_text(const Chart& chart) {
   const std::size_t digits = std::to_string(chart.rows.empty() ? 0 : chart.rows.back().step).size();

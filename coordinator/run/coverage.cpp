@@ -12,12 +12,6 @@ namespace {
 
 using Place = std::pair<MachineId, std::uint32_t>;
 
-const std::string& owner_name(const Model& model, MachineId id, CoverageScope scope) {
-  if (id == none<MachineId>) return model.name;
-  const Machine& machine = model.machines[id];
-  return scope == CoverageScope::model && !machine.type.empty() ? machine.type : machine.name;
-}
-
 std::string file_of(const Model& model, Position position) {
   return position.file == none<FileId> ? "" : model.sources[position.file].path;
 }
@@ -45,6 +39,12 @@ void strike_stored_places(const Job& job, StoredNodes& nodes, std::set<Place>& m
 }
 
 }  // namespace
+
+const std::string& owner_name(const Model& model, MachineId id, CoverageScope scope) {
+  if (id == none<MachineId>) return model.name;
+  const Machine& machine = model.machines[id];
+  return scope == CoverageScope::model && !machine.type.empty() ? machine.type : machine.name;
+}
 
 CoverageScope coverage_scope(const Model& model, const Request& request) {
   // Promela's instances are slots for processes that may never be started.

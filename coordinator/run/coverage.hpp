@@ -38,6 +38,9 @@ struct Coverage {
   std::map<std::string, std::map<std::uint32_t, std::uint64_t>> lines;
 };
 
+/// As `Gap::machine`; the model's name for no machine.
+const std::string& owner_name(const Model& model, MachineId id, CoverageScope scope);
+
 CoverageScope coverage_scope(const Model& model, const Request& request);
 
 /// The transitions that the author wrote, in groups that count as one.

@@ -24,17 +24,6 @@ constexpr std::uint64_t quick_symbolic_nodes = 20'000;
 /// A collision at a narrow point can make a vast model look small, so `--quick` bounds its exhaustive search.
 constexpr std::uint64_t small_model_nodes = 10'000'000;
 
-/// The keys of the sites that the search found too small.
-std::vector<std::uint32_t> outgrown_keys(const Model& model, const Results& results) {
-  std::vector<std::uint32_t> keys;
-  for (const auto& [subject, witness] : results.witnesses) {
-    if (subject.kind != Subject::Kind::site || subject.id >= model.sites.size()) continue;
-    const Site& site = model.sites[SiteId{subject.id}];
-    if (site.kind == SiteKind::outgrown && std::ranges::count(keys, site.key) == 0) keys.push_back(site.key);
-  }
-  return keys;
-}
-
 /// What a symbolic search stops at may have no concrete run, while a real violation lies further on.
 bool stopped_in_vain(const SearchOptions& options, const SearchReport& report) {
   const bool sought_more =

@@ -134,6 +134,16 @@ Coverage coverage_of(const EndedSearch& search, const Session& session, StoredNo
 
 }  // namespace
 
+std::vector<std::uint32_t> outgrown_keys(const Model& model, const Results& results) {
+  std::vector<std::uint32_t> keys;
+  for (const auto& [subject, witness] : results.witnesses) {
+    if (subject.kind != Subject::Kind::site || subject.id >= model.sites.size()) continue;
+    const Site& site = model.sites[SiteId{subject.id}];
+    if (site.kind == SiteKind::outgrown && std::ranges::count(keys, site.key) == 0) keys.push_back(site.key);
+  }
+  return keys;
+}
+
 std::vector<std::string> cuts_of(const Results& results) {
   std::vector<std::string> cuts;
   for (const auto& [name, count] : results.counters) {

@@ -17,6 +17,9 @@ struct EndedSearch {
   const Checkpoint& last;
 };
 
+/// The keys of the sites that the search found too small.
+std::vector<std::uint32_t> outgrown_keys(const Model& model, const Results& results);
+
 /// What the counters named "open." say was left out: "the depth limit".
 std::vector<std::string> cuts_of(const Results& results);
 

@@ -132,6 +132,8 @@ bool Lane::advance_scout() {
         (job_.options.seed << 24) + (from ? from->segments.size() : 0) + exchange_.self();
     if (swarm_of(job_.options) != nullptr) {
       scout_ = make_swarm(job_, *stepper_, seed, workshop_.bytes_per_lane);
+    } else if (seeks_goals(job_.options)) {
+      scout_ = make_goal_seeker(job_, workshop_.steppers, exchange_.self(), exchange_.lanes());
     } else if (scouts_only(job_.options)) {
       scout_ = make_jumper(job_, *stepper_, seed);
     } else {

@@ -5,6 +5,7 @@
 
 #include "common/search/options.hpp"
 #include "common/search/results.hpp"
+#include "worker/search/goal_seeker.hpp"
 
 namespace trawl {
 
@@ -25,7 +26,7 @@ inline const FilterSpec* swarm_of(const SearchOptions& options) {
 
 /// Whether each lane searches by itself, and nothing is stored.
 inline bool scouts_only(const SearchOptions& options) {
-  return !options.jump.milestones.empty() || swarm_of(options) != nullptr;
+  return !options.jump.milestones.empty() || swarm_of(options) != nullptr || seeks_goals(options);
 }
 
 /// A bitstate search ended with its table nearly empty, so an exact search will cost about as little.
