@@ -1,6 +1,7 @@
 #include "coordinator/campaign/checklist.hpp"
 
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include <regex>
 #include <set>
@@ -10,7 +11,6 @@
 #include "coordinator/export/words.hpp"
 #include "coordinator/import/redefinition.hpp"
 #include "coordinator/run/plan.hpp"
-#include "partition/ownership.hpp"
 #include "storage/files.hpp"
 
 namespace trawl::campaign {
@@ -286,12 +286,9 @@ Checklist load_checklist(const ImportOptions& given, const fs::path& folder,
 }
 
 std::string digest(const std::vector<std::string>& texts) {
-  std::vector<Word> words;
-  for (const std::string& text : texts) {
-    words.push_back(text.size());
-    for (const unsigned char byte : text) words.push_back(byte);
-  }
-  return fmt::format("{:016x}", hash_words(words));
+  std::string whole;
+  for (const std::string& text : texts) whole += std::to_string(text.size()) + ':' + text;
+  return fmt::format("{:016x}", XXH3_64bits(whole.data(), whole.size()));
 }
 
 }  // namespace trawl::campaign

@@ -110,7 +110,11 @@ class Reader {
                                         : std::filesystem::path(model.import.path).stem().string();
     if (std::ranges::count(file_.models, model.name, &ModelEntry::name) > 0)
       fail(entry.source(), "a second model called " + one_line(model.name));
-    if (entry.contains("language")) model.import.language = text(entry.at("language"));
+    if (entry.contains("language")) {
+      model.import.language = text(entry.at("language"));
+      if (std::ranges::count(languages(), model.import.language, &Language::name) == 0)
+        fail(entry.at("language").source(), "unknown language '" + one_line(model.import.language) + "'");
+    }
     for (const toml::node& node : list(entry, "defines")) model.import.defines.push_back(text(node));
     for (const toml::node& node : list(entry, "include")) model.import.include_folders.push_back(path(node));
     for (const toml::node& node : list(entry, "drivers")) model.drivers.push_back(path(node));

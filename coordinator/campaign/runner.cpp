@@ -7,11 +7,21 @@
 #include "common/errors.hpp"
 #include "coordinator/campaign/reports.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/run/trace_record.hpp"
 
 namespace trawl::campaign {
 namespace {
 
 namespace fs = std::filesystem;
+
+bool is_whole_trace(const fs::path& path) {
+  try {
+    read_trace(path);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
 constexpr double look_seconds = 0.25;
 
 /// Named by where the campaign lies as seen from the store, so that a project can move with its store.
@@ -40,7 +50,7 @@ void Runner::load() {
   for (const std::string& warning : board_.list->warnings) watcher_.tell(warning);
   for (const Check& check : board_.list->checks) {
     const Standing& standing = board_.ledger[check.name];
-    const bool traceless = standing.verdict == Verdict::violated && !fs::exists(board_.trace_path(check));
+    const bool traceless = standing.verdict == Verdict::violated && !is_whole_trace(board_.trace_path(check));
     if (standing.fingerprint != check.fingerprint || traceless) start_again(check);
   }
   publish();

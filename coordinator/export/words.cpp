@@ -83,8 +83,11 @@ std::string one_line(std::string_view text, std::size_t limit) {
   for (std::size_t i = 0; i < whole.size(); ++i) {
     const auto byte = static_cast<unsigned char>(whole[i]);
     const bool high_control = byte == 0xC2 && static_cast<unsigned char>(whole[i + 1]) < 0xA0;
-    const bool blank = byte <= ' ' || byte == 0x7F || high_control;
-    i += high_control;
+    // XML allows neither U+FFFE nor U+FFFF.
+    const bool no_character =
+        whole.compare(i, 3, "\xEF\xBF\xBE") == 0 || whole.compare(i, 3, "\xEF\xBF\xBF") == 0;
+    const bool blank = byte <= ' ' || byte == 0x7F || high_control || no_character;
+    i += high_control + 2 * no_character;
     if (blank && (line.empty() || line.back() == ' ')) continue;
     if (!continues(static_cast<char>(byte)) && width++ == limit) return line + "...";
     line += blank ? ' ' : static_cast<char>(byte);

@@ -128,6 +128,8 @@ TEST_F(CampaignTest, MistakesAreReportedWithTheirLineBeforeAnyJob) {
       {"check = 'safety'\nmodel = 'other'", "no model 'other'"},
       {"check = 'safety'\n[budget]\ntime = 'soon'", "c.toml:7:8: error"},
       {"check = 'safety'\n" + property("a", "check = 'safety'"), "a second property"},
+      {"check = 'safety'\n[[model]]\nname = 'n'\nfile = 'm.pml'\nlanguage = 'spin'",
+       "c.toml:9:12: error: unknown language"},
       {"check = ", "c.toml:5:"}};
   for (const auto& [keys, message] : cases) {
     write(counter(3), property("a", keys));
@@ -234,6 +236,15 @@ TEST_F(CampaignTest, SweepsAndDriversMultiplyAndReportsKeepTextAsText) {
   EXPECT_STREQ(junit.select_node("//failure/..").node().attribute("name").value(), "<b>&\" [up, N=2]");
   EXPECT_THAT(read_file(folder_.path() / "r.html"),
               ::testing::AllOf(HasSubstr("&lt;b&gt;&amp;"), HasSubstr("<svg"), Not(HasSubstr("<b>"))));
+}
+
+TEST_F(CampaignTest, ADamagedTraceIsFoundAgainAndReportsHoldOnlyWhatXmlAllows) {
+  write(counter(3), property("a\xEF\xBF\xBE.", "invariant = 'x < 2'"));
+  const Json row = campaign().json().at("properties").at(0);
+  folder_.write(row.at("trace"), "{ torn");
+  EXPECT_EQ(campaign({"--html", "r.html", "--junit", "r.xml"}).status, 1);
+  expect_replay(row);
+  EXPECT_THAT(read_file(folder_.path() / "r.xml"), HasSubstr("name=\"a .\""));
 }
 
 TEST_F(CampaignTest, AModelAloneIsCheckedForItsOwnProperties) {
