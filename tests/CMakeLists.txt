@@ -32,3 +32,13 @@ find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME Dashboard
   COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/coordinator/dashboard/dashboard_test.py $<TARGET_FILE:trawl>)
 set_tests_properties(Dashboard PROPERTIES TIMEOUT 300)
+
+# Only for clang-tidy: the test below builds it against the installed package.
+add_library(library_example OBJECT EXCLUDE_FROM_ALL ../configs/examples/library/jugs.cpp)
+target_include_directories(library_example PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/coordinator)
+
+# Sanitized libraries link only into a sanitized program.
+if(NOT TRAWL_SANITIZE)
+  add_test(NAME Installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/installed_test ${PROJECT_BINARY_DIR}
+    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
+endif()

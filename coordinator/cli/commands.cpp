@@ -18,6 +18,7 @@ NamedCommand env_command();
 NamedCommand diff_command();
 NamedCommand verdict_command();
 NamedCommand project_command();
+NamedCommand reference_command();
 
 std::vector<NamedCommand> all_commands() {
   std::vector<NamedCommand> commands;
@@ -38,6 +39,7 @@ std::vector<NamedCommand> all_commands() {
            diff_command,
            verdict_command,
            project_command,
+           reference_command,
        }) {
     commands.push_back(make());
   }

@@ -13,6 +13,7 @@
 #include "partition/cores.hpp"
 #include "partition/local_transport.hpp"
 #include "partition/mpi/job.hpp"
+#include "storage/search_folder.hpp"
 
 namespace trawl {
 
@@ -29,6 +30,13 @@ Checkpoint run_search(const Start& start, const Placement& placement, Watcher& w
   const cpu_set_t cores = allowed_cores();
   LocalTransport transport(placement.threads != 0 ? placement.threads : share_of_cores(cores, {&cores, 1}));
   return take_part(start, transport, watcher).value();
+}
+
+Checkpoint search(Job job, const std::string& folder, const Placement& placement, const Budget& budget) {
+  const Start start{std::filesystem::absolute(folder) / "search-0", std::move(job), std::nullopt, budget};
+  SearchFolder(start.folder).create(start.job);
+  Watcher nobody;
+  return run_search(start, placement, nobody);
 }
 
 int with_workers(int argc, char** argv, int (*command)(int, char**)) {

@@ -20,6 +20,10 @@ struct Placement {
 /// Runs a search whose folder holds its job, to its end, and returns its last checkpoint. Throws Failure.
 Checkpoint run_search(const Start& start, const Placement& placement, Watcher& watcher);
 
+/// Runs `job` afresh, stored in the folder `search-0` of `folder`. Throws Failure.
+Checkpoint search(Job job, const std::string& folder, const Placement& placement = {},
+                  const Budget& budget = {});
+
 /// Calls `command` and returns its exit status, unless this process is a worker of another: then it serves
 /// searches until told to end. Under `mpirun` or `srun`, only the first rank calls `command`.
 int with_workers(int argc, char** argv, int (*command)(int, char**));

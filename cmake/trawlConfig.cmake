@@ -1,0 +1,3 @@
+enable_language(C) # For MPI's C interface.
+include(${CMAKE_CURRENT_LIST_DIR}/packages.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/trawlTargets.cmake)
