@@ -5,6 +5,7 @@
 #include "coordinator/cli/shared_options.hpp"
 #include "coordinator/cli/terminal_watcher.hpp"
 #include "coordinator/export/exporters.hpp"
+#include "coordinator/export/lsc/pictures.hpp"
 #include "coordinator/export/output_file.hpp"
 #include "coordinator/run/stored_run.hpp"
 
@@ -39,7 +40,9 @@ class Export final : public Command {
     } else if (request_ != plain_request()) {
       throw InputError("trawl: error: a run keeps its own options; name a model's file to explore it anew");
     }
-    const std::string text = exporter.of_model ? exporter.of_model(model()) : exporter.of_tree(tree());
+    const std::string text = draws_charts(exporter) ? charts_picture()
+                             : exporter.of_model    ? exporter.of_model(model())
+                                                    : exporter.of_tree(tree());
     if (output_.empty()) {
       fmt::print("{}", text);
     } else {
@@ -56,6 +59,21 @@ class Export final : public Command {
     const auto found = exporters().find(extension.substr(1));
     if (found != exporters().end()) return found->second;
     throw InputError(output_ + ": error: its extension names no format; choose one with --format");
+  }
+
+  /// Charts are pictures themselves. With an option of the search, it is their tree that is wanted.
+  [[nodiscard]] bool draws_charts(const Exporter& exporter) const {
+    Request plain = plain_request();
+    plain.import = request_.import;
+    return &exporter == &exporters().at("svg") && request_ == plain && !plain.import.path.empty() &&
+           language_for(plain.import).name == "lsc";
+  }
+
+  [[nodiscard]] std::string charts_picture() const {
+    Sources sources;
+    const auto file = sources.open(source_);
+    if (!file) throw InputError(source_ + ": error: no such file");
+    return lsc::charts_svg(lsc::parse_charts(sources, *file, request_.import.defines));
   }
 
   /// A run is a folder, and its name has no extension.

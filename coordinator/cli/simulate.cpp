@@ -3,6 +3,7 @@
 #include "common/errors.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/dialogue.hpp"
+#include "coordinator/cli/play_charts.hpp"
 #include "coordinator/cli/shared_options.hpp"
 #include "coordinator/cli/story_options.hpp"
 #include "coordinator/export/output_file.hpp"
@@ -34,12 +35,20 @@ class Simulate final : public Command {
     options.flag("--interactive", "Ask for each step; steps can be undone", interactive_);
     options.text({"--trace", "FILE", "Start by following this trace"}, trace_path_);
     options.add({"--events", "LIST", "Give these inputs, and let time pass: a,b(1),+100ms,c"},
-                Options::Times::optional, [this](const std::string& text) { cues_ = parse_cues(text); });
+                Options::Times::optional, [this](const std::string& text) { charts_.events = text; });
     output_.declare(options);
     options.text({"--save", "FILE", "Write the execution as a trace file"}, save_path_);
+    options.group("Live Sequence Charts");
+    options.text({"--inputs", "FILE", "Give the inputs in this file, before those of --events"},
+                 charts_.inputs_path);
+    options.count({"--limit", "N", "Show N paths of each kind, and count the rest (default: 20)"},
+                  charts_.limit, 1, max_steps);
   }
 
   ExitStatus run() override {
+    if (plays_charts()) return play();
+    if (!charts_.inputs_path.empty()) throw InputError("trawl: error: --inputs is for Live Sequence Charts");
+    if (charts_.events) read_cues(*charts_.events);
     if (!save_path_.empty()) require_writable(save_path_);
     if (!trace_path_.empty()) adopt(guide_.emplace(read_trace(trace_path_)).origin);
     for (Sources sources;;) {
@@ -55,6 +64,34 @@ class Simulate final : public Command {
   }
 
  private:
+  [[nodiscard]] bool plays_charts() const {
+    const bool has_inputs = charts_.events || !charts_.inputs_path.empty() || interactive_;
+    return has_inputs &&
+           (trace_path_.empty() || !origin_.import.language.empty() ||
+            origin_.import.path.ends_with(".lsc")) &&
+           language_for(origin_.import).name == "lsc";
+  }
+
+  ExitStatus play() {
+    if (!trace_path_.empty() || !save_path_.empty())
+      throw InputError(
+          "trawl: error: --trace and --save do not go with inputs for charts, which may hold unknowns");
+    charts_.import = origin_.import;
+    charts_.interactive = interactive_;
+    charts_.all = output_.shows_all();
+    charts_.format = output_.format();
+    if (steps_ != unlimited) charts_.steps = steps_;
+    return play_charts(charts_);
+  }
+
+  void read_cues(const std::string& text) {
+    try {
+      cues_ = parse_cues(text);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("trawl: error: --events: {}", error.what()));
+    }
+  }
+
   /// The trace's property and options hold, but for those that the command line gives.
   void adopt(const TraceOrigin& recorded) {
     const ImportOptions given = origin_.import;
@@ -125,6 +162,7 @@ class Simulate final : public Command {
   std::string save_path_;
   std::optional<std::vector<Cue>> cues_;
   StoryOptions output_;
+  PlayRequest charts_;
 
   std::optional<TraceRecord> guide_;
   Dialogue dialogue_;

@@ -13,10 +13,10 @@ class StoryOptions {
   [[nodiscard]] bool is_text() const { return format() == "text"; }
   [[nodiscard]] bool is_json() const { return format() == "json"; }
   void print(const Model& model, const Trace& trace, const StoryFacts& facts) const;
+  [[nodiscard]] std::string format() const { return json_ ? "json" : format_; }
+  [[nodiscard]] bool shows_all() const { return all_; }
 
  private:
-  [[nodiscard]] std::string format() const { return json_ ? "json" : format_; }
-
   std::string format_ = "text";
   bool json_ = false;
   bool all_ = false;

@@ -7,6 +7,7 @@
 #include "coordinator/dashboard/assets.hpp"
 #include "coordinator/export/chart.hpp"
 #include "coordinator/export/json.hpp"
+#include "coordinator/export/lsc/pictures.hpp"
 #include "coordinator/export/words.hpp"
 
 namespace trawl::dashboard {
@@ -38,6 +39,7 @@ Answer Site::answer(const Query& query) {
   if (query.path == "/api/campaign") return {runner_ == nullptr ? "null" : board_json(runner_->board())};
   if (runner_ != nullptr && query.path == "/api/trace") return trace(query);
   if (runner_ != nullptr && query.path == "/api/chart") return chart(query);
+  if (runner_ != nullptr && query.path == "/api/cut") return cut(query);
   if (auto found = answer_on_runs(query, store_)) return std::move(*found);
   return file_of_page(query);
 }
@@ -97,6 +99,13 @@ Answer Site::chart(const Query& query) {
               chart_of(told.model, part,
                        last == scenes.size() ? "violated: " + query["name"] : "continued on the next page")),
           "image/svg+xml"};
+}
+
+Answer Site::cut(const Query& query) {
+  const campaign::Retelling& told = retelling(query["name"]);
+  auto picture = lsc::cut_svg(told.model, told.story);
+  if (!picture) return Answer::refusal(404, "This counterexample violates no chart.");
+  return {std::move(*picture), "image/svg+xml"};
 }
 
 }  // namespace trawl::dashboard

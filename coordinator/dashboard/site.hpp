@@ -19,6 +19,7 @@ class Site {
   const campaign::Retelling& retelling(const std::string& name);
   Answer trace(const Query& query);
   Answer chart(const Query& query);
+  Answer cut(const Query& query);
 
   campaign::Runner* runner_;
   std::string store_;

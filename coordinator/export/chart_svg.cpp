@@ -1,16 +1,13 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "coordinator/export/chart.hpp"
-#include "coordinator/export/words.hpp"
+#include "coordinator/export/svg_canvas.hpp"
 
 namespace trawl {
 namespace {
 
 using Kind = Chart::Row::Kind;
 
-constexpr double character_width = 7.3;
 constexpr double row_height = 26;
 constexpr double left_margin = 60;
 constexpr double top_margin = 62;
@@ -19,18 +16,7 @@ constexpr const char* faint = "#999999";
 constexpr const char* blue = "#1f5fa8";
 constexpr const char* red = "#c0262d";
 
-std::string xml_text(const std::string& text) {
-  std::string escaped;
-  for (const char character : text) {
-    const bool markup = character == '<' || character == '>' || character == '&';
-    escaped += markup ? fmt::format("&#{};", static_cast<int>(character)) : std::string(1, character);
-  }
-  return escaped;
-}
-
-double text_width(const std::string& text) { return character_width * static_cast<double>(width_of(text)); }
-
-class SvgWriter {
+class SvgWriter : SvgCanvas {
  public:
   explicit SvgWriter(const Chart& chart) : chart_(chart) {
     for (const std::string& name : chart.lifelines) spacing_ = std::max(spacing_, text_width(name) + 36);
@@ -41,11 +27,6 @@ class SvgWriter {
 
   std::string write() {
     const double width = std::max(right_, text_width(chart_.caption) + 10) + 20;
-    svg_ = fmt::format(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0:.0f}\" height=\"{1:.0f}\" "
-        "viewBox=\"0 0 {0:.0f} {1:.0f}\" font-family=\"DejaVu Sans Mono, monospace\" font-size=\"12\">\n",
-        width, bottom_ + 40);
-    rectangle(0, 0, width, bottom_ + 40, "white", "none");
     for (std::size_t i = 0; i < chart_.rows.size(); ++i) {
       if (chart_.rows[i].kind != Kind::cycle) continue;
       const double top = y_of(i) - 10;
@@ -57,7 +38,7 @@ class SvgWriter {
     }
     for (std::size_t i = 0; i < chart_.rows.size(); ++i) row(i);
     text(10, bottom_ + 24, chart_.caption, "start", ink);
-    return std::move(svg_) + "</svg>\n";
+    return finish(width, bottom_ + 40);
   }
 
  private:
@@ -77,7 +58,7 @@ class SvgWriter {
       case Kind::fault: box(x, y, row.text, "#fde3e3", red); break;
       case Kind::message: arrow(row, y); break;
       case Kind::send:
-        svg_ += fmt::format("<circle cx=\"{:.0f}\" cy=\"{:.0f}\" r=\"3\" fill=\"{}\"/>\n", x, y, blue);
+        dot(x, y, blue, "none");
         if (!row.received) text(x, y - 6, row.text, "middle", blue);
     }
     text(left_margin - 12, y + 4, std::to_string(row.step), "end", faint);
@@ -92,9 +73,7 @@ class SvgWriter {
     const double bend = from == to ? to + 24 : to + 14 * back;
     line(from, start_y, bend, y, blue);
     line(bend, y, to, y, blue);
-    svg_ +=
-        fmt::format("<polygon points=\"{0:.0f},{1:.0f} {2:.0f},{3:.0f} {2:.0f},{4:.0f}\" fill=\"{5}\"/>\n",
-                    to, y, to + 9 * back, y - 4, y + 4, blue);
+    polygon({{to, y}, {to + 9 * back, y - 4}, {to + 9 * back, y + 4}}, blue, "none", false);
     if (from == to) return text(to, y - 12, row.text, "middle", blue);
     text(from - 8 * back, start_y - 5, row.text, from < to ? "start" : "end", blue);
   }
@@ -105,27 +84,10 @@ class SvgWriter {
     text(x, y + 4, label, "middle", colour);
   }
 
-  void rectangle(double x, double y, double width, double height, const char* fill, const char* stroke) {
-    svg_ += fmt::format(
-        "<rect x=\"{:.0f}\" y=\"{:.0f}\" width=\"{:.0f}\" height=\"{:.0f}\" fill=\"{}\" stroke=\"{}\"/>\n", x,
-        y, width, height, fill, stroke);
-  }
-
-  void line(double x1, double y1, double x2, double y2, const char* colour) {
-    svg_ += fmt::format("<line x1=\"{:.0f}\" y1=\"{:.0f}\" x2=\"{:.0f}\" y2=\"{:.0f}\" stroke=\"{}\"/>\n", x1,
-                        y1, x2, y2, colour);
-  }
-
-  void text(double x, double y, const std::string& label, const char* anchor, const char* colour) {
-    svg_ += fmt::format("<text x=\"{:.0f}\" y=\"{:.0f}\" text-anchor=\"{}\" fill=\"{}\">{}</text>\n", x, y,
-                        anchor, colour, xml_text(label));
-  }
-
   const Chart& chart_;
   double spacing_ = 120;
   double right_;
   double bottom_;
-  std::string svg_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "coordinator/export/chart.hpp"
+#include "coordinator/export/lsc/pictures.hpp"
 #include "coordinator/export/stories.hpp"
 #include "coordinator/export/words.hpp"
 #include "worker/search/stepper.hpp"
@@ -189,6 +190,7 @@ std::string story_in(const std::string& format, const Model& model, const Story&
                      const StoryFacts& facts) {
   if (format == "text") return story_text(model, story) + facts.ending + '\n';
   if (format == "json") return story_json(model, story, facts);
+  if (auto cut = format == "svg" ? lsc::cut_svg(model, story) : std::nullopt) return std::move(*cut);
   const Chart chart = chart_of(model, story, facts.ending);
   return format == "svg"        ? chart_svg(chart)
          : format == "plantuml" ? chart_plantuml(chart)

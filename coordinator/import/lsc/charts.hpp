@@ -78,6 +78,11 @@ struct Message {
 
 enum class Phase : std::uint8_t { send, receive, both };
 
+/// What stands before a message's text.
+inline std::string half_word(Phase phase) {
+  return phase == Phase::send ? "send " : phase == Phase::receive ? "receive " : "";
+}
+
 /// Which instance a lifeline is: `Chart::indices[index]`, or else `number`.
 struct Instance {
   std::size_t index = absent;

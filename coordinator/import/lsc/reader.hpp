@@ -31,6 +31,8 @@ class Reader : public protocol::Scanner {
 
   Expression expression();
   Expression condition();
+  /// Digits, with or without a decimal point.
+  Expression number();
   /// An expression whose value is a known integer.
   std::int64_t integer();
   std::int64_t instance();
@@ -50,7 +52,6 @@ class Reader : public protocol::Scanner {
   Expression binary(int least);
   Expression unary();
   Expression primary();
-  Expression number();
   std::string digits();
 
   const Charts* charts_;
