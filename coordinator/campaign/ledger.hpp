@@ -56,6 +56,8 @@ struct Standing {
   bool shortest = false;
 
   std::vector<Milestone> history;
+  /// The run from before the latest edit, which the exhaustive search reuses. It is not saved.
+  std::string former_run;
   /// Why its last search could not be made. It is not saved, so the next start tries again.
   std::string failure;
 

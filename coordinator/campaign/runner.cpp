@@ -51,7 +51,10 @@ void Runner::load() {
   for (const Check& check : board_.list->checks) {
     const Standing& standing = board_.ledger[check.name];
     const bool traceless = standing.verdict == Verdict::violated && !is_whole_trace(board_.trace_path(check));
-    if (standing.fingerprint != check.fingerprint || traceless) start_again(check);
+    if (standing.fingerprint == check.fingerprint && !traceless) continue;
+    const std::string former_run = standing.run.empty() ? standing.former_run : standing.run;
+    start_again(check);
+    board_.ledger[check.name].former_run = former_run;
   }
   publish();
 }

@@ -142,7 +142,11 @@ class Performer {
     resumed_ = !now.run.empty() && is_own_run(now.run);
     Session session = session_;
     session.created = [this](const RunFolder& run) { claim(run); };
-    return resumed_ ? resume_run(now.run, session) : start_run(shared_request(), session);
+    if (resumed_) return resume_run(now.run, session);
+    Request request = shared_request();
+    if (std::filesystem::exists(std::filesystem::path(session.resources.store) / now.former_run / "run.lock"))
+      request.reuse_run = now.former_run;
+    return start_run(request, session);
   }
 
   /// A run can be removed, and another can get its name.

@@ -6,6 +6,7 @@
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/shared_options.hpp"
 #include "coordinator/cli/terminal_watcher.hpp"
+#include "coordinator/export/diff_report.hpp"
 #include "coordinator/export/json.hpp"
 #include "coordinator/export/words.hpp"
 #include "coordinator/run/protocol_runs.hpp"
@@ -19,6 +20,12 @@ class Diff final : public Command {
     options.text({"OLD", "", "The first file"}, old_.path, Options::Times::required);
     options.text({"NEW", "", "The second file, in the same language"}, new_path_, Options::Times::required);
     options.text({"--lang", "NAME", "The language of both, whatever their extensions"}, old_.language);
+    options.texts({"-D", "NAME[=VALUE]", "Define a macro in both"}, old_.defines);
+    options.texts({"-I", "DIR", "Look for included files there"}, old_.include_folders);
+    options.group("Search for the impact and for a run that differs");
+    options.count({"--depth", "N", "Follow no run for more than N steps"}, limits_.depth, 0, max_depth_bound);
+    options.count({"--max-nodes", "N", "Store at most N states in each search (default: 100000)"},
+                  limits_.nodes, 1, unlimited);
     declare_resources(options, resources_);
     options.group("Output");
     declare_json(options, json_);
@@ -32,7 +39,13 @@ class Diff final : public Command {
           fmt::format("{}: error: this is {}, and {} is {}", new_path_, other, old_.path, language));
     }
     if (language == "protocol") return diff_protocols();
-    throw InputError(fmt::format("{}: error: diff compares protocols, and this is {}", old_.path, language));
+    constexpr double default_seconds = 10;
+    ImportOptions new_version = old_;
+    new_version.path = new_path_;
+    const double seconds = resources_.budget.seconds > 0 ? resources_.budget.seconds : default_seconds;
+    const ModelDiff diff = diff_models(old_, new_version, limits_, seconds);
+    fmt::print("{}", json_ ? diff_json(diff) : diff_text(diff));
+    return diff.comparison.same() ? ExitStatus::done : ExitStatus::violated;
   }
 
  private:
@@ -61,13 +74,14 @@ class Diff final : public Command {
   ImportOptions old_;
   std::string new_path_;
   Resources resources_;
+  DiffLimits limits_;
   bool json_ = false;
 };
 
 }  // namespace
 
 NamedCommand diff_command() {
-  return {"diff", "Tell whether two protocols have the same traces", std::make_unique<Diff>()};
+  return {"diff", "Tell what has changed between two versions of a model", std::make_unique<Diff>()};
 }
 
 }  // namespace trawl

@@ -90,6 +90,12 @@ void declare_search(Options& options, Request& request) {
                 INT32_MAX);
   declare_coverage_scope(options, request);
   declare_filters(options, request);
+  options.group("After an edit");
+  options.flag("--reuse", "Take over what the edit left valid from the latest stored run", request.reuse);
+  options.text({"--reuse-run", "RUN", "The same, from this run"}, request.reuse_run);
+  options.text(
+      {"--changed-since", "OLD", "Explore fully only what has to do with the changes; proves nothing"},
+      request.changed_since);
 }
 
 void declare_route(Options& options, Request& request) {

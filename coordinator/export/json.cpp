@@ -95,6 +95,9 @@ void request_fields(auto& request, auto visit) {
   visit("coverage_scope", request.coverage_scope);
   visit("filters", request.filters);
   visit("route", request.route);
+  visit("reuse", request.reuse);
+  visit("reuse_run", request.reuse_run);
+  visit("changed_since", request.changed_since);
   visit("jump_height", request.jump.height);
   visit("jump_width", request.jump.width);
   visit("jump_trials", request.jump.trials);

@@ -9,6 +9,7 @@
 #include "coordinator/export/reports.hpp"
 #include "coordinator/run/inventory.hpp"
 #include "coordinator/run/judge.hpp"
+#include "coordinator/run/reuse.hpp"
 #include "coordinator/run/stopwatch.hpp"
 #include "coordinator/run/timeline.hpp"
 #include "worker/search/sample.hpp"
@@ -94,6 +95,7 @@ class Driver {
 
   [[nodiscard]] Plan plan_for(const std::string& property) const {
     Plan plan = plan_search(model_, request_, property);
+    if (!request_.changed_since.empty()) plan.model.agenda.caveat = one_path_caveat(request_);
     if (!quick_) return plan;
     const std::uint64_t most = node_format(model_).symbolic() ? quick_symbolic_nodes : quick_nodes;
     plan.options.max_nodes = std::min(plan.options.max_nodes, most);
@@ -110,6 +112,7 @@ class Driver {
     session_.watcher->begin(title(property));
     bool pruned = request_.prunes();
     std::uint64_t search_on_to = 0;
+    Reuse reuse;
     for (std::vector<std::uint32_t> room = run_.room(number, part_.empty());; afresh = true) {
       make_room(room);
       if (afresh) foresee_room(number, room);
@@ -121,7 +124,9 @@ class Driver {
         if (pruned) use_swarm(start.job.options, request_.first_round, request_.last_round);
         if (request_.prunes() && !pruned) start.job.options.max_nodes = small_model_nodes;
         if (search_on_to > 0) search_past_findings(start.job.options, search_on_to);
+        if (!request_.changed_since.empty()) follow_changes(start.job.options, request_, import_, model_);
         folder.create(start.job);
+        if (request_.reuse) reuse = take_over(request_, run_.folder(), number, start);
       } else {
         start.job = folder.job();
         start.job.model.agenda = model_.agenda;
@@ -138,6 +143,7 @@ class Driver {
       const std::vector<std::uint32_t> keys = outgrown_keys(start.job.model, last.results);
       if (keys.empty()) {
         SearchReport report = judge({run_, number, property, import_, plan, start, last}, session_);
+        if (request_.reuse) report.reuse = with_counts(reuse, start.job.options, last.results);
         if (!stopped_in_vain(start.job.options, report) || pruned) return report;
         search_on_to = std::max(100 * last.results.states, quick_symbolic_nodes);
         continue;
@@ -207,6 +213,7 @@ class Driver {
 
 RunReport start_run(Request request, const Session& session) {
   const Stopwatch stopwatch;
+  settle_edit_options(request, session.resources.store);
   Model model = import_request(request);
   for (const std::string& warning : model.warnings) session.watcher->tell(warning);
   chosen_properties(model, request);  // A mistyped name leaves no run behind.

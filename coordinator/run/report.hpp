@@ -40,6 +40,16 @@ struct AlternativesReport {
   std::vector<std::uint64_t> violated;
 };
 
+/// What a search took over from an earlier run.
+struct Reuse {
+  std::string run;
+  /// If not empty, why it took nothing.
+  std::string afresh;
+  std::uint64_t kept = 0;
+  /// Kept nodes that were expanded again, since they run changed code.
+  std::uint64_t retried = 0;
+};
+
 struct SearchReport {
   /// Empty for plain exploration.
   std::string property;
@@ -60,6 +70,7 @@ struct SearchReport {
   std::vector<std::string> vacuous;
   std::optional<Coverage> coverage;
   std::optional<AlternativesReport> alternatives;
+  std::optional<Reuse> reuse;
   /// The next search decides the same question in full, so only a violation counts.
   bool quick = false;
 

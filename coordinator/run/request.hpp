@@ -57,6 +57,12 @@ struct Request {
   Route route;
   JumpOptions jump;
 
+  /// Take what carries over from the run `reuse_run`, or from the latest in the store if that is empty.
+  bool reuse = false;
+  std::string reuse_run;
+  /// The file of an older version: what has nothing to do with the changes is explored by one path only.
+  std::string changed_since;
+
   [[nodiscard]] bool checks() const { return command == "check"; }
   [[nodiscard]] bool prunes() const { return swarm || first_round != 0; }
   bool operator==(const Request&) const = default;

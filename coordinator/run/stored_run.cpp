@@ -89,6 +89,7 @@ void StoredRun::finish(std::string_view verdict) const {
   const std::string record = record_json(record_);
   const std::string hash = std::to_string(std::hash<std::string>{}(record));
   folder_.write(finished_file, hash, Durability::cached);
+  if (record_.request.reuse) return;  // The run that it started from stays whole.
   for (RunFolder& other : RunFolder::list(folder_.path().parent_path())) {
     if (other.path() == folder_.path()) return;
     try {

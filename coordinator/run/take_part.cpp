@@ -6,6 +6,7 @@
 #include "coordinator/run/conductor.hpp"
 #include "coordinator/run/memory_budget.hpp"
 #include "storage/search_folder.hpp"
+#include "worker/reuse/old_steps.hpp"
 #include "worker/search/run_lanes.hpp"
 
 namespace trawl {
@@ -55,14 +56,14 @@ std::optional<Checkpoint> take_part(const Start& start, Transport& transport, Wa
   const auto store = create_node_database(std::filesystem::path(start.folder) / database_name(start, worker),
                                           record_format(start.job));
   const StepperFactory steppers(start.job.model, start.job.options.merge, start.budget.native);
+  const std::size_t lane_bytes = lane_memory(start.budget.memory, lanes, topology.workers_here,
+                                             record_format(start.job).node.symbolic());
+  const OldSteps old_steps(start, lanes * lane_bytes / 16);
 
   std::optional<Checkpoint> result;
-  run_lanes({start, transport, steppers, *store,
-             lane_memory(start.budget.memory, lanes, topology.workers_here,
-                         record_format(start.job).node.symbolic())},
-            [&] {
-              if (worker == 0) result = coordinate(start, transport, watcher);
-            });
+  run_lanes({start, transport, steppers, *store, lane_bytes, &old_steps}, [&] {
+    if (worker == 0) result = coordinate(start, transport, watcher);
+  });
   if (result && !result->resumable()) SearchFolder(start.folder).discard_graph();
   return result;
 }

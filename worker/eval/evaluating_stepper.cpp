@@ -1,13 +1,25 @@
 #include "worker/eval/evaluating_stepper.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "worker/eval/engine.hpp"
 
 namespace trawl {
 namespace {
 
-class EvaluatingStepper final : public Stepper, OutcomeSink {
+/// The lowest bits of 64 flags.
+Word packed(const bool* flags) {
+  Word bits = 0;
+  for (std::size_t i = 0; i < 8; ++i) {
+    Word eight = 0;
+    std::memcpy(&eight, flags + 8 * i, sizeof eight);
+    bits |= eight * 0x0102040810204080 >> 56 << 8 * i;
+  }
+  return bits;
+}
+
+class EvaluatingStepper final : public TracingStepper, OutcomeSink {
  public:
   EvaluatingStepper(const Model& model, Merge merge)
       : engine_(model, merge, false),
@@ -32,6 +44,23 @@ class EvaluatingStepper final : public Stepper, OutcomeSink {
       if (may_be_stuck_ && engine_.can_be_stuck(conditions_, first_fresh))
         out.findings.push_back({engine_.model.deadlock, parent.label});
     }
+  }
+
+  void expand_tracing(const Parent& parent, Expansion& out, StepTrace& trace) override {
+    auto& regions_run = engine_.interpreter.regions_run;
+    trace.regions.resize(engine_.interpreter.program().region_words());
+    trace.fired.clear();
+    trace.children.clear();
+    std::fill_n(regions_run.begin(), 64 * trace.regions.size(), false);
+    const std::uint64_t doubts = store_.doubts();
+    trace_ = &trace;
+    store_.logs_firing = true;
+    expand({&parent, 1}, out);
+    store_.logs_firing = false;
+    trace_ = nullptr;
+    trace.sure = whole_ && store_.doubts() == doubts;
+    regions_run[deadlock_region] |= may_be_stuck_;
+    for (std::size_t i = 0; i < trace.regions.size(); ++i) trace.regions[i] = packed(&regions_run[64 * i]);
   }
 
   bool satisfies(PredicateId predicate, const Word* node) override {
@@ -60,7 +89,8 @@ class EvaluatingStepper final : public Stepper, OutcomeSink {
     conditions_.clear();
     const Losses losses = engine_.interpreter.run(statement, *this);
     if (losses.endless) out.findings.push_back({endless_step, parent.label});
-    if (losses.endless || losses.cut) may_be_stuck_ = false;
+    whole_ = !losses.endless && !losses.cut;
+    may_be_stuck_ &= whole_;
   }
 
   void outcome(PathEnd ending) override {
@@ -68,6 +98,7 @@ class EvaluatingStepper final : public Stepper, OutcomeSink {
       if (note.kind == LogEntry::Kind::fired) store_.fired[note.id] = 1;
       if (engine_.is_reported(note)) out_->findings.push_back({SiteId{note.id}, parent_.label});
     }
+    if (trace_ != nullptr) note_transitions(ending);
     if (may_be_stuck_) note_condition();
     if (ending == PathEnd::faulted) return;
     out_->children.push(parent_.label);
@@ -77,6 +108,14 @@ class EvaluatingStepper final : public Stepper, OutcomeSink {
       engine_.codec->pack_child(store_, parent_.node, out_->children);
     }
     ++out_->child_count;
+  }
+
+  void note_transitions(PathEnd ending) {
+    const std::size_t first = trace_->fired.size();
+    for (const Note& note : store_.log) {
+      if (note.kind == LogEntry::Kind::fired) trace_->fired.push_back(note.id);
+    }
+    if (ending != PathEnd::faulted) trace_->children.emplace_back(first, trace_->fired.size());
   }
 
   void note_condition() {
@@ -90,6 +129,8 @@ class EvaluatingStepper final : public Stepper, OutcomeSink {
   bool equal_only_;
   Parent parent_{};
   Expansion* out_ = nullptr;
+  StepTrace* trace_ = nullptr;
+  bool whole_ = true;  // The latest step lost no outcome.
   std::size_t parent_path_ = 0;
   bool may_be_stuck_ = false;  // Deadlocks are wanted, and each outcome so far has a guard.
   std::vector<Value> conditions_;
@@ -97,7 +138,7 @@ class EvaluatingStepper final : public Stepper, OutcomeSink {
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_evaluating_stepper(const Model& model, Merge merge) {
+std::unique_ptr<TracingStepper> make_evaluating_stepper(const Model& model, Merge merge) {
   return std::make_unique<EvaluatingStepper>(model, merge);
 }
 

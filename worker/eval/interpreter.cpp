@@ -99,6 +99,7 @@ inline Interpreter::Next Interpreter::leave() {
 // Most alternatives fail at a concrete guard, and need no choice to come back to.
 inline Interpreter::Next Interpreter::past_guards(Next at) {
   for (; at->action == Opcode::assume; ++at) {
+    regions_run[at->region] = true;
     const Value guard = expressions_.quickly(at->expr);
     if (!guard.is_true()) return guard.is_false() ? nullptr : at;
   }
@@ -121,6 +122,7 @@ Interpreter::Next Interpreter::take_alternative(const Instruction& at, std::uint
 [[gnu::always_inline]] inline Interpreter::Next Interpreter::execute(const Instruction& at) {
   const auto next_if = [&](bool goes_on) { return goes_on ? &at + 1 : nullptr; };
   Value value;
+  regions_run[at.region] = true;
   switch (at.action) {
     case Opcode::leave: return leave();
     case Opcode::enter: return enter(at, at.targets[0]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string_view>
@@ -45,6 +46,10 @@ class Interpreter {
   /// For Meetings: follows every path from `at`, and then through `returns`.
   void explore(const Instruction* at, Meetings::Returns returns);
   void note_cut(std::string_view reason);
+
+  [[nodiscard]] const Program& program() const { return program_; }
+  /// Set for each region that any path has run, even one that failed. The caller may clear it.
+  std::array<bool, max_regions> regions_run{};
 
  private:
   /// Where a path goes on. Null: it has failed or ended, and the latest choice is next.

@@ -74,6 +74,33 @@ Program::Program(const Model& model, const CellMap& map, const Analysis& analysi
       instruction.commits = instruction.last && !analysis.may_fail(parts[i]);
     }
   }
+  cut_into_regions(model.step);
+}
+
+std::span<const Instruction> Program::rest_of_block(const Instruction* first) const {
+  const Instruction* last = first;
+  while (last != code_.data() && last->action != Opcode::leave) ++last;
+  return {first, last + 1};
+}
+
+// A region ends wherever a path can. Where there are too many, neighbours share one.
+void Program::cut_into_regions(StmtId step) {
+  std::vector<std::size_t> numbers(code_.size());
+  std::size_t count = deadlock_region + 1;
+  for (std::vector<const Instruction*> open{block(step)}; !open.empty();) {
+    const Instruction* first = open.back();
+    open.pop_back();
+    if (numbers[first - code_.data()] != 0) continue;
+    for (const Instruction& at : rest_of_block(first)) {
+      numbers[&at - code_.data()] = count;
+      open.insert(open.end(), at.targets, at.targets + at.count);
+      if (!at.last && (at.action == Opcode::assume || at.count > 0)) ++count;
+    }
+    ++count;
+  }
+  const std::size_t regions = std::min(count, max_regions);
+  region_words_ = (regions + 63) / 64;
+  for (std::size_t i = 0; i < code_.size(); ++i) code_[i].region = numbers[i] * regions / count;
 }
 
 Instruction Program::translate(const Model& model, const CellMap& map, const Analysis& analysis,

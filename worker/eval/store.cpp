@@ -110,7 +110,10 @@ Answer Store::counted(Answer answer) {
   return answer;
 }
 
-void Store::leave_open(std::string_view reason) { ++open_[std::string("open.").append(reason)]; }
+void Store::leave_open(std::string_view reason) {
+  ++doubts_;
+  ++open_[std::string("open.").append(reason)];
+}
 
 void Store::count(Counters& counters) const {
   for (const auto& [name, total] : open_) counters[name] += total;

@@ -42,6 +42,8 @@ class Store : public Context {
   std::vector<std::uint8_t> fired;
   /// Whether writes and events are logged.
   const bool recording;
+  /// Whether every transition that fires is logged, and not just each for the first time.
+  bool logs_firing = recording;
 
   void begin_step();
 
@@ -80,7 +82,7 @@ class Store : public Context {
       note_write(cell, value, kind);
   }
   void fire(std::uint32_t transition) {
-    if (recording || fired[transition] == 0) [[unlikely]]
+    if (logs_firing || fired[transition] == 0) [[unlikely]]
       note_firing(transition);
   }
   /// Notes `site`, to be reported if `condition` can hold when the path ends.
@@ -114,6 +116,8 @@ class Store : public Context {
   Answer counted(Answer answer);
   /// Counts a reason why the run cannot prove anything.
   void leave_open(std::string_view reason);
+  /// How often that has happened.
+  [[nodiscard]] std::uint64_t doubts() const { return doubts_; }
   void count(Counters& counters) const;
 
  private:
@@ -132,6 +136,7 @@ class Store : public Context {
   std::vector<std::uint64_t> visited_;
   std::uint64_t visit_ = 0;
   std::uint64_t splits_ = 0;
+  std::uint64_t doubts_ = 0;
   Counters open_;
 };
 

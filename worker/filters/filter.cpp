@@ -2,6 +2,7 @@
 
 #include "common/errors.hpp"
 #include "worker/filters/built_in.hpp"
+#include "worker/reuse/steppers.hpp"
 #include "worker/search/swarm.hpp"
 
 namespace trawl {
@@ -24,7 +25,7 @@ std::vector<std::unique_ptr<Filter>> make_filters(FilterContext& context) {
   filters.push_back(make_violation_filter(context));
   if (context.format.has_depth()) filters.push_back(make_depth_filter(context));
   for (const FilterSpec& spec : context.job.options.filters) {
-    if (spec.name == swarm_name || spec.name == seeker_name) continue;
+    if (spec.name == one_path_name || spec.name == swarm_name || spec.name == seeker_name) continue;
     const auto maker = filter_makers().find(spec.name);
     if (maker == filter_makers().end()) throw Failure("this program has no filter named " + spec.name);
     filters.push_back(maker->second(context, spec.arguments));

@@ -12,9 +12,10 @@
 namespace trawl {
 namespace {
 
-std::unique_ptr<Stepper> make_lane_stepper(const Workshop& workshop) {
+std::unique_ptr<Stepper> make_lane_stepper(const Workshop& workshop, Address self, const Poll& orders) {
   const Job& job = workshop.start.job;
-  auto stepper = workshop.steppers.make();
+  auto stepper = make_search_stepper(workshop.start, workshop.steppers, workshop.old_steps, self,
+                                     [&orders] { return orders.phase == Phase::search; });
   if (!carries_ancestors(job)) return stepper;
   return with_ancestry(std::move(stepper), node_format(job.model), job.options.merge);
 }
@@ -55,7 +56,7 @@ std::size_t probe_bytes(const Workshop& workshop) {
 Lane::Lane(const Workshop& workshop, Address self)
     : workshop_(workshop),
       job_(workshop.start.job),
-      stepper_(make_lane_stepper(workshop)),
+      stepper_(make_lane_stepper(workshop, self, orders_)),
       exchange_(workshop.transport, self, *this),
       explorer_(workshop.start, *stepper_, exchange_, workshop.store,
                 workshop.bytes_per_lane - probe_bytes(workshop)),

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "worker/reuse/steppers.hpp"
 #include "worker/search/archivist.hpp"
 #include "worker/search/explorer.hpp"
 #include "worker/search/graph/graph.hpp"
@@ -20,6 +21,7 @@ struct Workshop {
   const StepperFactory& steppers;
   NodeWriter& store;
   std::size_t bytes_per_lane;
+  const OldSteps* old_steps = nullptr;
 };
 
 /// One search thread. It follows the coordinator's polls, and shares nothing with other lanes but messages,

@@ -16,6 +16,8 @@ class StepperFactory {
   StepperFactory(const Model& model, Merge merge, bool native = true);
 
   [[nodiscard]] std::unique_ptr<Stepper> make() const;
+  /// The native tier over `evaluator`, or that itself if the model is not compiled.
+  [[nodiscard]] std::unique_ptr<Stepper> over(std::unique_ptr<Stepper> evaluator) const;
 
  private:
   const Model* model_;

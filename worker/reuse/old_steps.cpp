@@ -1,0 +1,46 @@
+#include "worker/reuse/old_steps.hpp"
+
+#include "common/node/layout.hpp"
+
+namespace trawl {
+
+OldSteps::OldSteps(const Start& start, std::size_t max_bytes) : format_(node_format(start.job.model)) {
+  std::size_t count = 0;
+  for (;;) {
+    const auto folder =
+        std::filesystem::path(start.folder) / versions_folder / std::to_string(versions_.size());
+    std::optional<CarryOver> carry_over = CarryOver::read(folder);
+    if (!carry_over) break;
+    versions_.push_back({std::move(*carry_over), StepFiles(folder / steps_folder)});
+    for (const std::span<const Word> chunk : versions_.back().files.chunks()) count += chunk[0];
+  }
+  count = std::min(count, max_bytes / sizeof(Slot) * 2 / 3);
+  slots_.resize(count * 3 / 2 + 1);
+  for (std::uint32_t version = 0; version < versions_.size(); ++version) {
+    for (const std::span<const Word> chunk : versions_[version].files.chunks()) add(chunk, version, count);
+  }
+}
+
+// A chunk starts with the number of its entries.
+void OldSteps::add(std::span<const Word> chunk, std::uint32_t version, std::size_t most) {
+  std::vector<std::pair<StepEntry, Word>> entries;
+  for (StepEntry entry{&chunk[1]}; entries.size() < std::min(chunk[0], most - size_); entry = {entry.end()}) {
+    entries.emplace_back(entry, hash_words(format_.words(entry.node())));
+    prefetch(entries.back().second);
+  }
+  for (const auto& [entry, hash] : entries) {
+    std::size_t at = home(hash);
+    // A tree can hold one node very many times, and one entry of each version serves them all.
+    bool repeated = false;
+    for (; slots_[at].entry != nullptr && !repeated; at = next(at)) {
+      const Slot& other = slots_[at];
+      repeated = other.tag == tag(hash, entry.kind()) && other.version == version &&
+                 std::equal(entry.start, entry.end(), other.entry, StepEntry{other.entry}.end());
+    }
+    if (repeated) continue;
+    slots_[at] = {entry.start, tag(hash, entry.kind()), version};
+    ++size_;
+  }
+}
+
+}  // namespace trawl
