@@ -83,6 +83,9 @@ Json check_json(const RunReport& report) {
     if (search.quick) json["quick"] = true;
     if (search.coverage) json["coverage"] = coverage_json(*search.coverage);
     json.update(discovery_json(search.violations.empty() ? Discovery{} : search.violations[0]));
+    for (const Observation& seen : search.observations) {
+      if (seen.example && seen.example->kind == "match") json.update(discovery_json(*seen.example));
+    }
     properties.push_back(std::move(json));
     states += search.last.results.states;
   }

@@ -41,6 +41,10 @@ std::string traces_text(const SearchReport& search, const Request& request, std:
   if (!request.reach.empty() && !search.observations.empty() && search.observations.back().example) {
     text += trace_text("reached " + one_line(request.reach), *search.observations.back().example);
   }
+  for (const Observation& seen : search.observations) {
+    if (search.property.starts_with("exists:") && seen.example && seen.example->kind == "match")
+      text += trace_text(headline(*seen.example), *seen.example);
+  }
   if (search.route) text += trace_text("reached " + one_line(search.route->message), *search.route);
   return text;
 }
@@ -87,6 +91,10 @@ std::string details_text(const SearchReport& search, bool all_gaps) {
                         one_line(premise));
   }
   for (const Observation& seen : search.observations) {
+    if (seen.example && seen.example->kind == "match") {
+      text += row("shown by", "trawl replay " + shell_word(seen.example->trace));
+      continue;
+    }
     text +=
         row("observed", fmt::format("{} in {}{}", one_line(seen.condition), counted(seen.states, "state"),
                                     seen.example ? ": trawl replay " + shell_word(seen.example->trace) : ""));
@@ -109,8 +117,9 @@ std::string details_text(const SearchReport& search, bool all_gaps) {
 /// Whether the property failed only because assertions and run-time errors count under every property.
 bool fails_by_the_way(const SearchReport& search) {
   const std::string& name = search.property;
-  const bool has_own_question =
-      name.starts_with("ltl:") || name.starts_with("invariant:") || name == "accept" || name == "progress";
+  const bool has_own_question = name.starts_with("ltl:") || name.starts_with("invariant:") ||
+                                name.starts_with("chart:") || name.starts_with("exists:") ||
+                                name == "accept" || name == "progress";
   return has_own_question && !search.violations.empty() &&
          std::ranges::all_of(search.violations, [](const Discovery& violation) {
            return violation.kind == "assertion" || violation.kind == "runtime";

@@ -8,6 +8,7 @@
 #include "common/errors.hpp"
 #include "coordinator/import/promela/importer.hpp"
 #include "coordinator/import/protocol/importers.hpp"
+#include "coordinator/import/sequence/plantuml.hpp"
 #include "coordinator/import/xlia/xlia.hpp"
 #include "coordinator/import/xmi/importer.hpp"
 
@@ -33,7 +34,8 @@ std::vector<Language>& languages() {
   static std::vector<Language> all{
       {"promela", {".pml", ".promela", ".prom", ".pm", ".spin", ".prm"}, promela::import_promela},
       {"xlia", {".xlia"}, xlia::import_xlia},
-      {"uml", {".uml", ".xmi"}, xmi::import_xmi},
+      {"uml", {".uml", ".xmi"}, xmi::import_xmi, true},
+      {"plantuml", {".puml", ".plantuml", ".pu", ".wsd", ".iuml"}, sequence::import_plantuml, true},
       {"protocol", {".bp", ".beg"}, protocol::import_protocols, true},
       {"architecture", {".toml"}, protocol::import_architecture, true},
       {"fractal", {".fractal"}, protocol::import_architecture, true},

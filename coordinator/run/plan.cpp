@@ -8,6 +8,7 @@
 #include "common/temporal/premises.hpp"
 #include "coordinator/export/words.hpp"
 #include "coordinator/import/doubts.hpp"
+#include "coordinator/import/possibility.hpp"
 #include "coordinator/run/coverage.hpp"
 
 namespace trawl {
@@ -159,6 +160,7 @@ Plan plan_search(Model model, const Request& request, const std::string& propert
       }
     }
   }
+  if (is_possibility(property)) doubt_omissions(model);
   add_filters(request, plan);
   follow_agenda(model.agenda, request, plan);
   for (const auto& [doubt, reason] : doubts_of(model)) {

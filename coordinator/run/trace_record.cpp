@@ -5,6 +5,7 @@
 #include <map>
 
 #include "coordinator/export/words.hpp"
+#include "coordinator/import/possibility.hpp"
 #include "coordinator/run/plan.hpp"
 #include "worker/search/stepper.hpp"
 
@@ -28,6 +29,8 @@ const char* name_of(SiteKind kind) {
 TargetName name_of(const Model& model, SiteId id) {
   if (id == endless_step) return {"runtime", "a step loops for ever"};
   const Site& site = model.sites[id];
+  if (site.kind == SiteKind::invariant && is_possibility(site.message))
+    return {"match", as_utf8(site.message) + " is met", SourcePlace::of(model, site.position)};
   const std::string message = site.kind == SiteKind::invariant ? site.message + " is violated" : site.message;
   return {name_of(site.kind), as_utf8(message), SourcePlace::of(model, site.position)};
 }

@@ -1,5 +1,7 @@
 #include "coordinator/import/xmi/importer.hpp"
 
+#include "coordinator/import/sequence/interactions.hpp"
+#include "coordinator/import/sequence/lower.hpp"
 #include "coordinator/import/xmi/document.hpp"
 
 namespace trawl::xmi {
@@ -19,7 +21,9 @@ void count_drawn(const Document& document, Model& model) {
   }
 }
 
-void import_behaviour(Document& /*document*/, const ImportOptions& /*options*/, FileId main, Model& model) {
+void import_behaviour(Document& document, const ImportOptions& options, FileId main, Model& model) {
+  if (!document.all("Interaction").empty())
+    return sequence::lower(sequence::read_interactions(document, model.sources), options, model);
   model.sources.fail({main, 1, 1}, "this model holds no behaviour that trawl reads");
 }
 

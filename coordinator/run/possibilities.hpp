@@ -1,0 +1,12 @@
+#pragma once
+
+#include "coordinator/run/plan.hpp"
+#include "coordinator/run/report.hpp"
+
+namespace trawl {
+
+/// Turns the verdict on the invariant that denies a possibility into the verdict on the possibility.
+/// The run that proves one becomes the last observation. Other properties are left alone.
+void judge_possibility(const Plan& plan, SearchReport& report);
+
+}  // namespace trawl
