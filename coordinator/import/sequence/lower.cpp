@@ -184,6 +184,10 @@ class Lowering {
                      b_.add({.kind = StmtKind::elapse, .exprs = {b_.load(delay)}}),
                      b_.assume(walker_.stopwatches().in_time()), model_.step});
     model_.interleaved = false;
+    for (std::size_t number = 1; const auto& [position, met] : walker_.stopwatches().met()) {
+      add_possibility(b_, fmt::format("timing:{}", number++),
+                      b_.all({model_.valid_end, has_value(b_, met, 1)}), position);
+    }
     walker_.note_omissions("a lifeline got as many rounds ahead of another as -D LEAD=N allows");
   }
 
