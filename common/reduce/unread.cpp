@@ -1,6 +1,7 @@
 #include "common/reduce/unread.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "common/model/rewrite.hpp"
 #include "common/model/walk.hpp"
@@ -11,7 +12,28 @@ namespace {
 
 bool stores(const Stmt& stmt) { return stmt.kind == StmtKind::assign || stmt.kind == StmtKind::fresh; }
 
-std::vector<bool> relevant_slots(Builder& builder, Slots& slots, const std::vector<ExprId>& observed) {
+/// One place in the messages of a link: what is offered there matters only if some variable that takes it
+/// does.
+struct Carrier {
+  std::vector<ExprId> offered;
+  std::vector<Span> takers;
+};
+using Carriers = std::map<std::pair<std::uint32_t, std::size_t>, Carrier>;
+
+Carriers carriers_of(const Model& model, Slots& slots) {
+  Carriers carriers;
+  for (const StmtId id : reachable_statements(model, {model.init, model.step})) {
+    const Stmt& stmt = model.stmts[id];
+    for (std::size_t i = 0; stmt.kind == StmtKind::offer && i < stmt.exprs.size(); ++i)
+      carriers[{stmt.id, i}].offered.push_back(stmt.exprs[i]);
+    for (std::size_t i = 0; stmt.kind == StmtKind::accept && i < stmt.keys.size(); ++i)
+      carriers[{stmt.id, i}].takers.push_back(slots.span(VarId(stmt.keys[i])));
+  }
+  return carriers;
+}
+
+std::vector<bool> relevant_slots(Builder& builder, Slots& slots, const Carriers& carriers,
+                                 const std::vector<ExprId>& observed) {
   const Model& model = builder.model();
   std::vector<bool> relevant(slots.size());
   std::vector<Slot> open;
@@ -27,9 +49,19 @@ std::vector<bool> relevant_slots(Builder& builder, Slots& slots, const std::vect
   need(clashing_slots(model, slots));
   for (const Machine& machine : model.machines) need({slots.span(machine.control)});
 
+  std::multimap<Slot, const Carrier*> carried;
+  for (const auto& [place, carrier] : carriers) {
+    for (const Span taker : carrier.takers) carried.emplace(taker.first, &carrier);
+    const auto may_fault = [&](ExprId value) { return builder.bounds().may_fault(value); };
+    if (!carrier.takers.empty() && std::ranges::none_of(carrier.offered, may_fault)) continue;
+    need(carrier.takers);
+    need(slots.reads(carrier.offered));
+  }
+
   std::vector<std::vector<StmtId>> writers(slots.size());
   for (const StmtId id : reachable_statements(model, {model.init, model.step})) {
     const Stmt& stmt = model.stmts[id];
+    if (stmt.kind == StmtKind::offer || stmt.kind == StmtKind::accept) continue;
     if (!stores(stmt)) {
       need(slots.reads(stmt));
       need(slots.writes(stmt));
@@ -45,6 +77,10 @@ std::vector<bool> relevant_slots(Builder& builder, Slots& slots, const std::vect
   while (!open.empty()) {
     const Slot slot = open.back();
     open.pop_back();
+    for (auto [entry, end] = carried.equal_range(slot); entry != end; ++entry) {
+      need(entry->second->takers);
+      need(slots.reads(entry->second->offered));
+    }
     for (const StmtId id : writers[slot]) {
       if (!followed[index_of(id)]) need(slots.reads(model.stmts[id]));
       followed[index_of(id)] = true;
@@ -70,12 +106,26 @@ StmtId faults_of(Builder& builder, const Stmt& stmt) {
 void drop_unread_variables(Model& model, const std::vector<ExprId>& observed) {
   Builder builder(model);
   Slots slots(model);
-  const std::vector<bool> relevant = relevant_slots(builder, slots, observed);
+  const Carriers carriers = carriers_of(model, slots);
+  const std::vector<bool> relevant = relevant_slots(builder, slots, carriers, observed);
   const auto matters = [&](Span span) {
     return std::find(relevant.begin() + span.first, relevant.begin() + span.last, true) !=
            relevant.begin() + span.last;
   };
+  const auto without_unread = [&](Stmt offer) {
+    bool changed = false;
+    for (std::size_t i = 0; i < offer.exprs.size(); ++i) {
+      const auto carrier = carriers.find({offer.id, i});
+      if (carrier == carriers.end() || carrier->second.takers.empty() || matters(carrier->second.takers[0]))
+        continue;
+      const Sort sort = builder.sort(offer.exprs[i]);
+      offer.exprs[i] = sort == Sort::text ? builder.text("") : builder.convert(builder.constant(0), sort);
+      changed = true;
+    }
+    return changed ? builder.add(std::move(offer)) : none<StmtId>;
+  };
   rewrite(builder, {.statement = [&](StmtId, const Stmt& stmt) {
+            if (stmt.kind == StmtKind::offer) return without_unread(stmt);
             if (!stores(stmt) || matters(slots.writes(stmt).front())) return none<StmtId>;
             return slots.may_fault(stmt) ? faults_of(builder, stmt) : builder.skip();
           }});

@@ -73,13 +73,15 @@ class Project final : public Command {
                   machines_);
     options.texts({"--component", "MACHINE", "The same, as for verdict and testgen"}, machines_);
     declare_reading(options, import_);
-    options.texts({"--port", "CHANNEL", "A Promela channel that leads to the environment; repeatable"},
-                  import_.ports);
+    declare_ports(options, import_);
     options.group("Search");
     options.count({"--depth", "N", "Follow each behaviour for N events (default: 4)"}, bounds_.messages, 1,
                   1000);
     options.count({"--max-states", "N", "Keep at most N states for a component (default: 50000)"},
                   bounds_.states, 1, 100'000'000);
+    options.add({"--time", "DURATION", "Search no longer than this for a component"},
+                Options::Times::optional,
+                [this](const std::string& text) { bounds_.seconds = parse_duration(text); });
     options.group("Output");
     declare_json(options, json_);
   }
@@ -125,7 +127,7 @@ class Project final : public Command {
 
   ImportOptions import_;
   std::vector<std::string> machines_;
-  conformance::BehaviourBounds bounds_{.messages = 4, .states = 50'000};
+  conformance::BehaviourBounds bounds_{.messages = 4, .states = 50'000, .seconds = 0};
   bool json_ = false;
 };
 

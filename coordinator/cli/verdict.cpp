@@ -26,8 +26,7 @@ class JudgeLogs final : public Command {
                  Options::Times::required);
     options.texts({"LOG", "", "Recorded traces, folders of them, or - for standard input"}, request_.logs);
     declare_reading(options, request_.import);
-    options.texts({"--port", "CHANNEL", "A Promela channel that leads to the environment; repeatable"},
-                  request_.import.ports);
+    declare_ports(options, request_.import);
     options.texts({"--component", "MACHINE", "The logs are of this machine alone; repeatable"},
                   request_.component);
     options.texts({"--hide", "PORT", "The logs leave out this port; repeatable"}, request_.hidden);
@@ -36,9 +35,9 @@ class JudgeLogs final : public Command {
     options.group("Resources");
     options.count({"--max-states", "N", "Follow at most N states between two events (default: 20000)"},
                   request_.most_states, 1, 100'000'000);
-    options.count({"--threads", "N", "Threads of each worker"}, placement_.threads, 1, 1024);
-    options.count({"--workers", "N", "Start N MPI workers"}, placement_.workers, 1, 65536);
-    options.text({"--hostfile", "FILE", "The hosts of the workers"}, placement_.hostfile);
+    options.add({"--time", "DURATION", "Leave a log undecided after this long"}, Options::Times::optional,
+                [this](const std::string& text) { request_.seconds = parse_duration(text); });
+    declare_placement(options, placement_);
     options.group("Output");
     declare_json(options, json_);
     options.text({"--junit", "FILE", "Write JUnit XML"}, junit_);

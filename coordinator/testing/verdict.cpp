@@ -21,7 +21,7 @@ namespace trawl::testing {
 // NOLINTBEGIN: the names within are the library's.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LogOptions, format, start, time_scale)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VerdictRequest, import, logs, reading, component, hidden, observed,
-                                   tolerance, complete, most_states)
+                                   tolerance, complete, most_states, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LogVerdict, path, verdict, reason, message, line, text, allowed, events,
                                    seconds)
 // NOLINTEND

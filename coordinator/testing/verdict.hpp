@@ -37,6 +37,8 @@ struct VerdictRequest {
   bool complete = false;
   /// That the model may be in between two events.
   std::uint32_t most_states = 20'000;
+  /// For each log; zero: no limit.
+  double seconds = 0;
 };
 
 /// From the best to the worst.

@@ -91,7 +91,9 @@ class LogJudge::Reading {
         prepared_(judge.prepared_.get()),
         follower_(&follower),
         import_(request_.import),
-        rules_{.complete = request_.complete, .most_states = request_.most_states} {
+        rules_{.complete = request_.complete,
+               .most_states = request_.most_states,
+               .deadline = conformance::deadline_in(request_.seconds)} {
     read_number(request_.tolerance, rules_.tolerance);
     std::error_code error;
     can_reread_ = path != "-" && std::filesystem::is_regular_file(path, error);

@@ -43,12 +43,11 @@ class Unfolding {
         bounds_(bounds) {}
 
   Behaviours run() {
-    expand(*nodes_.try_emplace({}).first, nullptr);
-    for (Entry& entry : nodes_) {
-      const StateSet& states = entry.second.states;
-      for (std::uint32_t i = 0; i < states.size() && entry.first.size() < bounds_.messages; ++i) {
-        if (!states.is_covered(i)) expand(entry, states[i]);
-      }
+    runner_.deadline = deadline_in(bounds_.seconds);
+    try {
+      unfold();
+    } catch (const OutOfTime&) {
+      runner_.doubts.note("the time ran out");
     }
     runner_.end_log();
     // From here on no value is forgotten.
@@ -81,6 +80,16 @@ class Unfolding {
     }
   };
   using Entry = std::pair<const Events, Node>;
+
+  void unfold() {
+    expand(*nodes_.try_emplace({}).first, nullptr);
+    for (Entry& entry : nodes_) {
+      const StateSet& states = entry.second.states;
+      for (std::uint32_t i = 0; i < states.size() && entry.first.size() < bounds_.messages; ++i) {
+        if (!states.is_covered(i)) expand(entry, states[i]);
+      }
+    }
+  }
 
   void expand(const Entry& from, const Word* state) {
     std::vector<Node*> targets;
@@ -199,7 +208,7 @@ class Unfolding {
 
 Behaviours behaviours_of(Model model, const Table<EventId, EventId>& stand_ins, BehaviourBounds bounds) {
   const VarId history = add_history(model, bounds.messages);
-  const WatchedModel watched(std::move(model), {});
+  const WatchedModel watched(std::move(model), {}, history);
   return Unfolding(watched, history, stand_ins, bounds).run();
 }
 

@@ -30,6 +30,8 @@ struct Behaviours {
 struct BehaviourBounds {
   std::uint32_t messages;
   std::uint32_t states;
+  /// Zero: no limit.
+  double seconds;
 };
 
 /// What can be seen of `model`, up to a number of messages. Shorter behaviours are listed only where some of

@@ -19,24 +19,27 @@ class Diagnosis {
       : runner_(runner), matcher_(matcher), window_(window), rules_(rules), last_(last), place_(last) {}
 
   Judgement run() {
-    for_each_step([this](std::uint64_t from) { go_furthest(from); });
+    for_each_step(UINT64_MAX, [this](std::uint64_t from) { go_furthest(from); });
     result_.events = place_;
     result_.at = window_[place_].next;
-    for_each_step([this](std::uint64_t from) { look_ahead(from); });
+    // All that could follow the log has been tried, so what is lost in listing the rest is no doubt.
+    const Doubts doubts = runner_.doubts;
+    for_each_step(place_, [this](std::uint64_t from) { look_ahead(from); });
+    if (has_states()) runner_.doubts = doubts;
     result_.kind = kind();
     return std::move(result_);
   }
 
  private:
   template <class Visit>
-  void for_each_step(Visit visit) {
+  void for_each_step(std::uint64_t unsteered, Visit visit) {
     for (std::uint64_t from = window_.first(); from <= last_; ++from) {
       if (from < last_ && window_[from].reach < place_) continue;
       const auto step = [&] {
         matcher_.begin();
         if (!runner_.faulted()) visit(from);
       };
-      window_.expand(from, runner_, step, [] {});
+      window_.expand(from, runner_, from != unsteered, step, [] {});
     }
   }
 

@@ -19,25 +19,36 @@ class Walk {
   }
 
   Judgement run() {
+    try {
+      return walk();
+    } catch (const OutOfTime&) {
+      runner_.doubts = {.cause = "the time ran out"};
+      return given_up();
+    }
+  }
+
+ private:
+  Judgement given_up() {
+    return {.kind = Judgement::Kind::given_up, .events = last_, .at = window_[last_].next};
+  }
+
+  Judgement walk() {
     const std::function<void()> visit = [this] { take_step(); };
     const std::function<void()> after_each = [this] { keep_states(); };
-    std::uint64_t last = 0;
     for (place_ = 0; place_ <= furthest_; ++place_) {
       const Stage& stage = window_[place_];
       if (place_ > 0 && stage.states.empty()) continue;
       if (place_ > 0 && asks_nothing(stage.next)) return {.events = place_, .at = stage.next};
-      if (overflows_ > rules_.most_overflows)
-        return {.kind = Judgement::Kind::given_up, .events = place_, .at = stage.next};
-      last = place_;
-      window_.drop_before(last);
+      last_ = place_;
+      if (overflows_ > rules_.most_overflows) return given_up();
+      window_.drop_before(last_);
       overflowed_ = false;
-      window_.expand(place_, runner_, visit, after_each);
+      window_.expand(place_, runner_, true, visit, after_each);
       overflows_ += overflowed_;
     }
-    return diagnose(runner_, matcher_, window_, last, rules_);
+    return diagnose(runner_, matcher_, window_, last_, rules_);
   }
 
- private:
   [[nodiscard]] bool asks_nothing(const Observation& next) const {
     return next.is_end() && !rules_.complete && (next.delay == 0 || !runner_.timed());
   }
@@ -68,7 +79,8 @@ class Walk {
     for (const Word* at = made_.begin(); at != made_.end(); at += 1 + StateSet::length(at + 1)) {
       StateSet& states = window_[*at].states;
       furthest_ = std::max(furthest_, *at);
-      if (states.size() < rules_.most_states) {
+      // Those that arrive from earlier places must leave room for hidden steps.
+      if (states.size() < (*at == place_ ? rules_.most_states : (rules_.most_states + 1) / 2)) {
         states.add(at + 1, runner_);
       } else {
         overflowed_ = runner_.doubts.too_many_states = true;
@@ -82,6 +94,7 @@ class Walk {
   Window window_;
   const Rules& rules_;
   std::uint64_t place_ = 0;
+  std::uint64_t last_ = 0;      // The last place so far that had a state.
   std::uint64_t furthest_ = 0;  // The last place that has a state.
   bool overflowed_ = false;
   std::uint64_t overflows_ = 0;
@@ -101,11 +114,13 @@ LogFollower::~LogFollower() = default;
 Judgement LogFollower::follow(ObservationSource& log, const Rules& rules) {
   StepRunner& runner = parts_->runner;
   runner.begin_log();
+  runner.deadline = rules.deadline;
   Judgement judgement = Walk(runner, log, rules).run();
   runner.end_log();
   Doubts& doubts = runner.doubts;
   if (doubts.too_many_states)
-    doubts.cause = "the model may be in more than " + std::to_string(rules.most_states) + " states at once";
+    doubts.cause = "the limit of " + std::to_string(rules.most_states) +
+                   " states between two events was reached (--max-states)";
   judgement.doubt = doubts.cause;
   judgement.too_many_states = doubts.too_many_states;
   judgement.outgrown = doubts.outgrown;

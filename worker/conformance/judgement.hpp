@@ -21,6 +21,7 @@ struct Rules {
   std::uint32_t most_states = 0;
   /// How often that may be too few before the log is given up.
   std::uint64_t most_overflows = UINT64_MAX;
+  Deadline deadline = Deadline::max();
 };
 
 /// An event that the model could have had next. Its time is called `delta`, and its values `v1`, `v2`.

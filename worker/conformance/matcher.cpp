@@ -9,14 +9,13 @@ namespace {
 
 constexpr std::size_t most_orders = 1000;
 
-Value equals(Terms& terms, Value value, const Datum& datum) {
+Value equals(StepRunner& runner, Value value, const Datum& datum) {
   if (datum.kind == Datum::Kind::unrecorded) return Value::boolean(true);
-  const Value recorded =
-      datum.kind == Datum::Kind::text ? terms.text(datum.text) : from_mpq(terms, datum.number);
+  const Value recorded = runner.value_of(datum);
   if (value.is_constant()) return Value::boolean(value == recorded);
   if (value.sort() == Sort::boolean && !recorded.is_true() && !recorded.is_false())
     return Value::boolean(false);
-  return terms.equal(value, recorded, value.sort());
+  return runner.terms().equal(value, recorded, value.sort());
 }
 
 }  // namespace
@@ -57,7 +56,7 @@ Value Matcher::same_values(const StepEvents::Seen& event, const Observation& obs
   const std::span<const Value> values = runner_.events().values(event);
   Value condition = Value::boolean(true);
   for (std::size_t i = 0; i < values.size() && !condition.is_false(); ++i)
-    condition = terms.both(condition, equals(terms, values[i], observation.values[i]));
+    condition = terms.both(condition, equals(runner_, values[i], observation.values[i]));
   return condition;
 }
 

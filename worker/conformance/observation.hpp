@@ -2,6 +2,7 @@
 
 #include <gmpxx.h>
 
+#include <chrono>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -10,6 +11,16 @@
 #include "common/model/ids.hpp"
 
 namespace trawl::conformance {
+
+using Deadline = std::chrono::steady_clock::time_point;
+
+/// That many seconds from now; never, for 0.
+inline Deadline deadline_in(double seconds) {
+  constexpr double for_ever = 1e9;
+  if (seconds <= 0 || seconds > for_ever) return Deadline::max();
+  return Deadline::clock::now() +
+         std::chrono::ceil<Deadline::duration>(std::chrono::duration<double>(seconds));
+}
 
 /// A recorded value. Booleans and enumerations are numbers.
 struct Datum {

@@ -37,7 +37,31 @@ StepRunner::StepRunner(const WatchedModel& watched)
   }
 }
 
-void StepRunner::expand(const Word* state, const std::function<void()>& visit) {
+Value StepRunner::value_of(const Datum& datum) {
+  return datum.kind == Datum::Kind::text ? terms().text(datum.text) : from_mpq(terms(), datum.number);
+}
+
+void StepRunner::steer(const Observation& next, bool on) {
+  using Plan = Steering::Plan;
+  const Steering& steering = watched_.steering;
+  const auto cell = [this](VarId id, std::size_t index) -> Value& {
+    return engine_.store.cells[engine_.map.first[id] + index];
+  };
+  cell(steering.active, 0) = Value::boolean(on);
+  if (next.is_end() || watched_.meanings[next.events[0]] != Meaning::input) return;
+  bool known = true;
+  for (std::size_t i = 0; i < next.values.size() && i < steering.most_values; ++i) {
+    known = known && next.values[i].kind != Datum::Kind::unrecorded;
+    const Value value = on && known ? value_of(next.values[i]) : Value();
+    for (const VarId values : steering.values) cell(values, i) = value;
+  }
+  const Plan plan = known ? Plan::these_values : Plan::some_values;
+  for (const EventId event : next.events)
+    cell(steering.plans, index_of(event)) = Value::small(static_cast<int>(on ? plan : Plan::other_port));
+}
+
+void StepRunner::expand(const Word* state, const std::function<void()>& visit, const Observation* next) {
+  if (deadline != Deadline::max() && Deadline::clock::now() > deadline) throw OutOfTime();
   Store& store = engine_.store;
   engine_.terms.reset();
   from_state_ = state != nullptr;
@@ -52,12 +76,14 @@ void StepRunner::expand(const Word* state, const std::function<void()>& visit) {
   if (!monotone_ && store.symbols > 0)
     doubts.note(
         "the model asks whether a step is possible at all, in a state whose values are not all known");
+  if (next != nullptr) steer(*next, true);
   start_ = store.mark();
   first_fresh_ = store.symbols;
   start_time_ = stopwatch();
   visit_ = &visit;
   const Losses losses =
       engine_.interpreter.run(from_state_ ? watched_.model.step : watched_.model.init, *this);
+  if (next != nullptr) steer(*next, false);
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
   if (losses.endless) doubts.note("a step of the model never ends");
   if (losses.cut) doubts.note("a step of the model could not be followed to its end");

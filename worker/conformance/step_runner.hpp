@@ -9,6 +9,7 @@
 #include <set>
 #include <string>
 
+#include "worker/conformance/observation.hpp"
 #include "worker/conformance/step_events.hpp"
 #include "worker/eval/engine.hpp"
 
@@ -26,6 +27,8 @@ struct Doubts {
     if (cause.empty()) cause = what;
   }
 };
+
+struct OutOfTime {};
 
 /// Runs the steps of a watched model from packed states, for one thread. Values last until the next `expand`
 /// or `covers`.
@@ -45,8 +48,11 @@ class StepRunner final : OutcomeSink {
 
   /// Calls `visit` for each outcome of the step from `state`, or of initialisation if that is null. The
   /// stopwatch of the latter starts at `origin`.
-  void expand(const Word* state, const std::function<void()>& visit);
+  /// Given the `next` event of a log, outcomes whose events cannot start with it may be left out.
+  /// Throws OutOfTime.
+  void expand(const Word* state, const std::function<void()>& visit, const Observation* next = nullptr);
   mpq_class origin;
+  Deadline deadline = Deadline::max();
 
   /// Whether some values of the state just expanded meet none of `guards`.
   Answer can_avoid(std::span<const Value> guards);
@@ -76,6 +82,9 @@ class StepRunner final : OutcomeSink {
   void unpack(const Word* state, Context& context) { zone_codec_->unpack(state, context); }
   bool covers(const Word* cover, const Word* state) { return zone_codec_->covers(cover, state); }
 
+  /// `datum` is recorded.
+  Value value_of(const Datum& datum);
+
   /// Forgets the doubts.
   void begin_log();
   /// Adds the doubts that only counters show.
@@ -83,6 +92,7 @@ class StepRunner final : OutcomeSink {
 
  private:
   void outcome(PathEnd ending) override;
+  void steer(const Observation& next, bool on);
   void put_in_constants(std::span<const Value> equations);
   bool is_satisfiable(std::span<const Value> formulas);
   void doubt_findings();

@@ -5,6 +5,8 @@
 
 #include "common/model/rewrite.hpp"
 #include "common/model/walk.hpp"
+#include "common/reduce/dead_values.hpp"
+#include "common/reduce/unread.hpp"
 #include "worker/trace/story.hpp"
 
 namespace trawl::conformance {
@@ -22,6 +24,41 @@ Table<EventId, Meaning> meanings_of(const Model& model, const std::vector<EventI
   for (const EventId id : unseen)
     meanings[id] = model.events[id].kind == EventKind::output ? Meaning::nothing : Meaning::unseen_input;
   return meanings;
+}
+
+std::vector<ExprId> cells_of(Builder& build, VarId id) {
+  const Variable variable = build.model().variables[id];
+  if (variable.dimensions.empty()) return {build.load(id)};
+  std::vector<ExprId> cells;
+  for (std::uint32_t i = 0; i < variable.cells(); ++i) cells.push_back(build.load(id, build.constant(i)));
+  return cells;
+}
+
+/// A hidden counter that nothing reads would make the states between two events endless.
+void drop_unseen_data(Model& model, const Table<EventId, Meaning>& meanings, VarId kept) {
+  // The reductions overlook what events show, but not what is offered, here on a link that nobody accepts.
+  std::vector<std::pair<StmtId, Stmt>> seen;
+  for (const StmtId id : model.stmts.ids()) {
+    Stmt& stmt = model.stmts[id];
+    if (stmt.kind != StmtKind::observe || !is_seen(meanings[EventId{stmt.id}])) continue;
+    seen.emplace_back(id, stmt);
+    stmt.kind = StmtKind::offer;
+    stmt.id = model.links.size();
+  }
+  std::vector<ExprId> observed;
+  if (kept != none<VarId>) {
+    Builder build(model);
+    observed = cells_of(build, kept);
+  }
+  drop_unread_variables(model, observed);
+  Builder build(model);
+  // A clock that was cleared would make a mere wait look like a change.
+  for (const VarId id : model.variables.ids()) {
+    if (model.variables[id].role == Role::clock)
+      std::ranges::copy(cells_of(build, id), std::back_inserter(observed));
+  }
+  clear_dead_values(build, observed);
+  for (auto& [id, stmt] : seen) model.stmts[id] = std::move(stmt);
 }
 
 template <class Test>
@@ -81,6 +118,9 @@ class Instrumenter {
   }
 
   void run() {
+    std::vector<bool> seen;
+    for (const Meaning meaning : watched_.meanings) seen.push_back(is_seen(meaning));
+    watched_.steering = add_steering(build_, seen);
     rewrite(build_, {.statement = [this](StmtId, const Stmt& stmt) { return marked(stmt); }});
   }
 
@@ -93,12 +133,10 @@ class Instrumenter {
     switch (stmt.kind) {
       case StmtKind::observe:
         if (watched_.meanings[EventId{stmt.id}] == Meaning::nothing) return build_.skip();
-        if (!is_seen(watched_.meanings[EventId{stmt.id}])) {
-          stmt.exprs.clear();
-        } else if (watched_.stopwatch != none<VarId>) {
-          stmt.exprs.push_back(build_.load(watched_.stopwatch));
-        }
-        return build_.add(std::move(stmt));
+        if (!is_seen(watched_.meanings[EventId{stmt.id}])) return build_.observe(EventId{stmt.id}, {});
+        if (watched_.stopwatch != none<VarId>) stmt.exprs.push_back(build_.load(watched_.stopwatch));
+        return build_.sequence(
+            {build_.add(stmt), build_.assign(watched_.steering.begun, build_.boolean(true))});
       case StmtKind::together:
       case StmtKind::meet:
         for (StmtId& child : stmt.children) child = build_.sequence({mark(Meaning::branch), child});
@@ -132,11 +170,11 @@ Model reading_all(const WatchedModel& watched) {
 
 }  // namespace
 
-WatchedModel::WatchedModel(Model source, const std::vector<EventId>& unseen)
-    : model(std::move(source)),
-      meanings(meanings_of(model, unseen)),
-      stopwatch(add_stopwatch(model)),
-      waits_add_up(waits_add_up_in(model)) {
+WatchedModel::WatchedModel(Model source, const std::vector<EventId>& unseen, VarId kept)
+    : model(std::move(source)), meanings(meanings_of(model, unseen)) {
+  drop_unseen_data(model, meanings, kept);
+  stopwatch = add_stopwatch(model);
+  waits_add_up = waits_add_up_in(model);
   Instrumenter(*this).run();
   without_clocks.variables = model.variables;
   for (Variable& variable : without_clocks.variables) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "common/model/model.hpp"
+#include "worker/conformance/steering.hpp"
 
 namespace trawl::conformance {
 
@@ -22,10 +23,12 @@ enum class Meaning : std::uint8_t {
 /// A model whose steps show when their inputs and outputs happen, and in which order they may be seen.
 struct WatchedModel {
   /// `unseen` are inputs and outputs that logs leave out; all but the outputs among them count as inputs.
-  WatchedModel(Model source, const std::vector<EventId>& unseen);
+  /// Data that cannot matter to what is seen is dropped, but for `kept`.
+  WatchedModel(Model source, const std::vector<EventId>& unseen, VarId kept = none<VarId>);
 
   Model model;
   Table<EventId, Meaning> meanings;
+  Steering steering;
   /// `none` if no time passes.
   VarId stopwatch = none<VarId>;
   /// Each step starts with a free delay that nothing reads, so two waits in a row are as good as one.

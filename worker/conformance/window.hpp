@@ -39,16 +39,18 @@ class Window {
   }
 
   /// Expands each state at `place`, those that `after_each` adds included. Place 0 has initialisation too.
-  void expand(std::uint64_t place, StepRunner& runner, const std::function<void()>& visit,
+  /// Unless `steered`, steps that do not fit the log are all visited as well.
+  void expand(std::uint64_t place, StepRunner& runner, bool steered, const std::function<void()>& visit,
               const std::function<void()>& after_each) {
-    const StateSet& states = (*this)[place].states;
+    const Stage& stage = (*this)[place];
+    const Observation* next = steered ? &stage.next : nullptr;
     if (place == 0) {
-      runner.expand(nullptr, visit);
+      runner.expand(nullptr, visit, next);
       after_each();
     }
-    for (std::uint32_t i = 0; i < states.size(); ++i) {
-      if (states.is_covered(i)) continue;
-      runner.expand(states[i], visit);
+    for (std::uint32_t i = 0; i < stage.states.size(); ++i) {
+      if (stage.states.is_covered(i)) continue;
+      runner.expand(stage.states[i], visit, next);
       after_each();
     }
   }

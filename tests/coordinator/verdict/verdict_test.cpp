@@ -161,7 +161,7 @@ TEST(Verdict, NeverFailsWhatItCouldNotFollow) {
   expect(
       system_of("", "var int n = 0; port output b(int);",
                 {"state< start > s { transition --> s { n = n + 2; } transition --> s { output b(n); } }"}),
-      {{"output b(4)\noutput b(1000)", "accepted"}, {"output b(3)", "undecided 1", "more than 2000 states"}},
+      {{"output b(4)\noutput b(1000)", "accepted"}, {"output b(3)", "undecided 1", "limit of 2000 states"}},
       {"--max-states", "2000"});
   expect(system_of("", "var int n = 0; port input a(int); port output b(int);",
                    {"state< start > s { transition --> t { input a(n); } }"
@@ -173,6 +173,26 @@ TEST(Verdict, NeverFailsWhatItCouldNotFollow) {
           "", "var int n; port output b; port output c;",
           {"state< start > s { transition --> s { { |or#else| { guard n > 0; output b; } output c; } } }"}),
       {{"output b", "accepted"}, {"output c", "undecided 1", "possible at all"}});
+}
+
+TEST(Verdict, RunsLoopsOnTheRecordedValues) {
+  expect(
+      system_of(
+          "", "var int n = 0; var int sum = 0; port input a(int); port output b(int);",
+          {"state< start > s { transition --> s { input a(n); while (n > 0) { sum = sum + n; n = n - 1; } } "
+           "transition --> s { output b(sum); } }"}),
+      {{"input a(2000)\noutput b(2001000)", "accepted"}, {"input a(3)\noutput b(7)", "wrong-values 2"}});
+}
+
+TEST(Verdict, OverlooksAHiddenCounterThatNothingReads) {
+  expect(system_of("", "var int i = 0; var int k = 0; port there(int); port back(int); port output b(int);",
+                   {"state< start > s { transition --> t { output there(i + 1); } }"
+                    "state t { transition --> s { input back(i); } transition --> t { output b(1); } }",
+                    "state< start > s { transition --> t { input there(k); } }"
+                    "state t { transition --> s { output back(k); } }"},
+                   "@com:\nconnect< rdv > { output there; input there; }\nconnect< rdv > { output back; "
+                   "input back; }"),
+         {{"output b(1)", "accepted"}, {"output b(2)", "wrong-values 1"}});
 }
 
 TEST(Verdict, MakesRoomInUnboundedQueues) {
@@ -206,9 +226,14 @@ TEST(Verdict, ReadsPromelaChannelsAsPorts) {
           {"input in(add, 256)", "unexpected-input 1"},
           {"input in(more, 1)", "bad-log 1", "one of"}},
          ports);
-  expect(model,
-         {{"input mid(3)\noutput out(3)", "accepted"}, {"input mid(3)\noutput out(4)", "wrong-values 2"}},
-         {"--port", "in", "--port", "out", "--component", "Back"});
+  expect(
+      "chan mid = [1] of {byte}; chan back = [0] of {byte};\n"
+      "active proctype User() { byte x; do :: mid!x; back?x; x = x % 5 od }\n"
+      "active proctype Doubler() { byte y; do :: mid?y -> back!2 * y + 1 od }\n",
+      {{"input mid(0)\noutput back(1)\ninput mid(1)\noutput back(3)", "accepted"},
+       {"input mid(0)\noutput back(2)", "wrong-values 2"},
+       {"input mid(4)", "unexpected-input 1"}},
+      {"--component", "Doubler"});
 }
 
 const std::string echo =
