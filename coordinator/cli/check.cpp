@@ -1,6 +1,7 @@
 #include "common/errors.hpp"
 #include "coordinator/cli/run_command.hpp"
 #include "coordinator/cli/shared_options.hpp"
+#include "coordinator/import/against/against.hpp"
 #include "worker/search/swarm.hpp"
 
 namespace trawl {
@@ -12,6 +13,12 @@ class Check final : public RunCommand {
     declare_model(options, request_.import);
     declare_search(options, request_);
     options.group("Properties");
+    options.add({"--against", "FILE", "Check against these charts or sequence diagrams instead; repeatable"},
+                Options::Times::any, [this](const std::string& path) {
+                  if (!against::holds_scenarios(path))
+                    throw InputError("expected charts (.lsc) or sequence diagrams (.puml, .uml)");
+                  request_.import.more_paths.push_back(path);
+                });
     options.flag("--keep-going", "Find each distinct violation, not only the first", request_.keep_going);
     options.group("Search");
     options.flag("--quick", "Five rounds of randomly pruned search; proves only small models", quick_);

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "common/errors.hpp"
+#include "coordinator/import/against/against.hpp"
 #include "coordinator/import/promela/importer.hpp"
 #include "coordinator/import/protocol/importers.hpp"
 #include "coordinator/import/sequence/plantuml.hpp"
@@ -43,7 +44,11 @@ std::vector<Language>& languages() {
   return all;
 }
 
-Model import_model(const ImportOptions& options, Sources sources) {
+Model import_model(const ImportOptions& given, Sources sources) {
+  ImportOptions options = given;
+  std::vector<std::string> scenarios;
+  std::ranges::copy_if(given.more_paths, std::back_inserter(scenarios), against::holds_scenarios);
+  std::erase_if(options.more_paths, against::holds_scenarios);
   Model model;
   model.sources = std::move(sources);
   const auto main = model.sources.open(options.path);
@@ -60,6 +65,7 @@ Model import_model(const ImportOptions& options, Sources sources) {
   model.name = std::filesystem::path(options.path).stem();
   model.language = language.name;
   language.importer(options, *main, model);
+  against::list_scenarios(scenarios, model);
   std::map<std::string, Position> named;
   for (const Property& property : model.properties) {
     const auto [first, added] = named.try_emplace(property.name, property.position);

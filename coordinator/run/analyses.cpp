@@ -7,6 +7,7 @@
 #include "common/analysis/livelock.hpp"
 #include "common/analysis/synchronisation.hpp"
 #include "common/errors.hpp"
+#include "coordinator/import/against/against.hpp"
 #include "coordinator/run/plan.hpp"
 
 namespace trawl {
@@ -45,6 +46,7 @@ std::vector<std::string> analysis_names() { return {livelock_property, synchroni
 
 Analyses add_analyses(Model& model, const std::string& property, const Route& route) {
   Analyses added;
+  against::watch_scenario(model, property);
   if (property == livelock_property) add_livelock_property(model);
   if (property == synchronisation_property) {
     for (auto& [obligation, doubt] : add_queue_obligations(model)) {

@@ -7,6 +7,7 @@
 #include "common/errors.hpp"
 #include "common/temporal/premises.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/import/against/against.hpp"
 #include "coordinator/import/doubts.hpp"
 #include "coordinator/import/possibility.hpp"
 #include "coordinator/run/coverage.hpp"
@@ -96,6 +97,12 @@ std::vector<std::string> chosen_properties(const Model& model, const Request& re
     goal_named(model, name, request.fair);
     if (std::ranges::count(names, name) == 0) names.push_back(name);
   }
+  std::vector<std::string> scenarios;
+  for (const Property& property : model.properties) {
+    if (against::is_scenario(property)) scenarios.push_back(property.name);
+  }
+  if (request.checks() && std::ranges::find_first_of(names, scenarios) == names.end())
+    names.insert(names.end(), scenarios.begin(), scenarios.end());
   if (!request.checks()) {
     if (names.size() > 1) throw InputError("trawl: error: explore takes one --property at most");
     if (names.empty() && !(request.import.formulas.empty() && request.import.invariants.empty())) {
@@ -154,6 +161,7 @@ Plan plan_search(Model model, const Request& request, const std::string& propert
       request.shortest || request.max_depth != unlimited || request.max_width != unlimited;
   if (request.checks() && plan.goal.kind == Goal::Kind::property) {
     const Property stated = model.properties[plan.goal.property];
+    plan.premises = against::premises_of(model);
     if (stated.kind == Property::Kind::formula) {
       for (Predicate& premise : premises(model, stated.formula)) {
         plan.premises.push_back(model.predicates.add(std::move(premise)));
