@@ -31,6 +31,7 @@ target_compile_options(trawl_partition PRIVATE $<$<CONFIG:Release>:-O3>)
 trawl_library(worker PUBLIC trawl_partition PRIVATE PkgConfig::Z3 TBB::tbb ${ASMJIT_LIBRARY})
 trawl_library(coordinator PUBLIC trawl_worker $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> ${PUGIXML_LIBRARY})
 include(cmake/dashboard.cmake)
+include(cmake/clang.cmake)
 target_compile_definitions(trawl_coordinator PRIVATE TRAWL_VERSION="${PROJECT_VERSION}")
 
 add_executable(trawl coordinator/cli/main.cpp)

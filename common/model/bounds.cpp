@@ -56,7 +56,10 @@ Range integer_range(const Model& model, const Expr& expr, const std::array<Range
     case Op::negate: return corners(Op::subtract, {0, 0}, a);
     case Op::wrap_unsigned:
     case Op::wrap_signed: {
-      if (expr.value > 62) return {};
+      if (expr.value > 62) {
+        const bool fits = expr.value >= 64 && a.bounded() && (expr.op == Op::wrap_signed || a.low >= 0);
+        return fits ? a : Range{};
+      }
       const Range type = Range::of_bits(static_cast<int>(expr.value), expr.op == Op::wrap_signed);
       return type.contains(a) ? a : type;
     }

@@ -12,6 +12,7 @@
 #include "coordinator/run/reuse.hpp"
 #include "coordinator/run/stopwatch.hpp"
 #include "coordinator/run/timeline.hpp"
+#include "coordinator/run/widening_trial.hpp"
 #include "worker/search/sample.hpp"
 #include "worker/search/swarm.hpp"
 #include "worker/solver/coarse_zones.hpp"
@@ -113,13 +114,14 @@ class Driver {
     bool pruned = request_.prunes();
     std::uint64_t search_on_to = 0;
     Reuse reuse;
+    WideningTrial widening;
     for (std::vector<std::uint32_t> room = run_.room(number, part_.empty());; afresh = true) {
       make_room(room);
       if (afresh) foresee_room(number, room);
       const Plan plan = plan_for(property);
       Start start{.folder = folder.path()};
       if (afresh) {
-        start.job = {prepare(plan.model, plan.goal), plan.options};
+        start.job = widening.job_for(plan, request_);
         try_coarse_zones(start.job.model, plan.options.merge, room);
         if (pruned) use_swarm(start.job.options, request_.first_round, request_.last_round);
         if (request_.prunes() && !pruned) start.job.options.max_nodes = small_model_nodes;
@@ -141,9 +143,11 @@ class Driver {
         continue;
       }
       const std::vector<std::uint32_t> keys = outgrown_keys(start.job.model, last.results);
+      if (widening.cut_short(plan, start.job, last, !keys.empty())) continue;
       if (keys.empty()) {
         SearchReport report = judge({run_, number, property, import_, plan, start, last}, session_);
         if (request_.reuse) report.reuse = with_counts(reuse, start.job.options, last.results);
+        if (report.verdict == Verdict::unknown && widening.gives_up(plan, start.job, last)) continue;
         if (!stopped_in_vain(start.job.options, report) || pruned) return report;
         search_on_to = std::max(100 * last.results.states, quick_symbolic_nodes);
         continue;

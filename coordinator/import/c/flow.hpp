@@ -32,8 +32,10 @@ struct Flow {
     ExprId guard = none<ExprId>;
     /// It fails while the statement must wait.
     StmtId effect = none<StmtId>;
-    /// The statement as written; empty for bookkeeping.
+    /// The statement as written.
     std::string label;
+    /// Bookkeeping, or a piece that a trace need not show.
+    bool quiet = false;
     Position position;
     /// Other threads or a property can tell when it runs, or it can block. It holds one such access.
     bool shared = false;
@@ -43,7 +45,7 @@ struct Flow {
     FrameId frame = none<FrameId>;
     /// It enters (1) or leaves (-1) an atomic section.
     int nesting = 0;
-    /// Integer variables that have no value after it. The finished `effect` sees to that.
+    /// Variables that have no value after it. The finished `effect` sees to that.
     std::vector<VarId> forgets;
   };
 
@@ -54,8 +56,6 @@ struct Flow {
     FunctionId function = none<FunctionId>;
     /// No other thread may move while one is here.
     bool atomic = false;
-    /// Variables that hold pointers and are not read from here on, but may have been set.
-    std::vector<VarId> spent;
   };
 
   std::vector<Node> nodes = std::vector<Node>(discarded + 1);

@@ -28,7 +28,7 @@ struct Replacement {
     hide,  ///< A statement does nothing, and a condition is a free choice.
     always,
     never,
-    either,
+    either,   ///< Likewise, but an integer that a statement assigns or returns becomes an unknown.
     foreign,  ///< Edges with no guard and no effect, which carry `foreign` for the host to fill in.
   };
   Kind kind = Kind::keep;
@@ -72,11 +72,12 @@ class Lowering {
   ~Lowering();
 
   /// Lowers a whole program: its threads become machines, and the model gets `init`, `step` and `valid_end`.
-  void whole_program();
-  /// After that: whether some thread stands at the label, in any function if that is `none`. `none` if no
+  /// Properties are made in `observe`, by the next three methods.
+  void whole_program(const std::function<void()>& observe = {});
+  /// Tells whether some thread stands at the label, in any function if that is `none`. `none` if no
   /// thread has such a label.
   ExprId at_label(FunctionId function, const std::string& label);
-  /// Likewise: whether an assumption has discarded the run.
+  /// Whether an assumption has discarded the run.
   ExprId discarded();
   /// An expression over globals that needs no statement, for a property.
   ExprId observation(ExpressionId id);

@@ -124,7 +124,7 @@ struct Expression {
 
 struct Statement {
   enum class Kind : std::uint8_t {
-    block,        ///< `children`; none for the empty statement.
+    block,        ///< `children`, perhaps none. A list of declarations is no scope, and has `text` ",".
     expression,   ///< `expression`.
     declaration,  ///< Of the automatic `object`, with its initial value.
     branch,       ///< `if (expression) children[0] else children[1]`.
@@ -157,6 +157,8 @@ struct Program {
   Table<FunctionId, Function> functions;
   Table<ExpressionId, Expression> expressions;
   Table<StatementId, Statement> statements;
+  /// The enumerators at file scope, outside system headers.
+  std::map<std::string, std::int64_t> constants;
 
   const Type& operator[](TypeId id) const { return types[id]; }
   const Object& operator[](ObjectId id) const { return objects[id]; }

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "common/search/checkpoint.hpp"
+#include "common/search/job.hpp"
+#include "coordinator/run/plan.hpp"
+
+namespace trawl {
+
+/// A check of a program whose counters may never stop takes up to three searches: a short exact one, a short
+/// one with widened counters, and an exact one without limit. A job's own limit tells which it is, so a
+/// resumed run needs no further record.
+class WideningTrial {
+ public:
+  [[nodiscard]] Job job_for(const Plan& plan, const Request& request) const;
+
+  /// Whether the search is not worth judging, and the next one is due.
+  bool cut_short(const Plan& plan, const Job& job, const Checkpoint& last, bool outgrown);
+  /// For a search that left the verdict open: whether it was widened, so that the exact one is due.
+  bool gives_up(const Plan& plan, const Job& job, const Checkpoint& last);
+
+ private:
+  enum class Stage : std::uint8_t { brief, widened, exact };
+  static Stage stage_of(const Plan& plan, const Job& job);
+
+  Stage next_ = Stage::brief;
+};
+
+}  // namespace trawl
