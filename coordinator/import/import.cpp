@@ -6,80 +6,76 @@
 #include <filesystem>
 
 #include "common/errors.hpp"
-<<<<<<< Updated upstream
 #include "coordinator/import/against/against.hpp"
-    =======
 #include "coordinator/import/c/importer.hpp"
-    >>>>>>> Stashed changes
 #include "coordinator/import/promela/importer.hpp"
 #include "coordinator/import/protocol/importers.hpp"
 #include "coordinator/import/sequence/plantuml.hpp"
 #include "coordinator/import/xlia/xlia.hpp"
 #include "coordinator/import/xmi/importer.hpp"
 
-    namespace trawl {
+namespace trawl {
 
-  const Language& language_for(const ImportOptions& options) {
-    std::string extension = std::filesystem::path(options.path).extension();
-    std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
-    std::vector<std::string> known;
-    for (const Language& language : languages()) {
-      const bool by_extension =
-          options.language.empty() && std::ranges::count(language.extensions, extension) > 0;
-      if (by_extension || language.name == options.language) return language;
-      known.push_back(fmt::format("{} ({})", language.name, fmt::join(language.extensions, " ")));
-    }
-    const std::string cause = options.language.empty()
-                                  ? "its extension names no language; choose one with --lang"
-                                  : fmt::format("unknown language '{}'", options.language);
-    throw InputError(
-        fmt::format("{}: error: {}. trawl reads {}", options.path, cause, fmt::join(known, ", ")));
+const Language& language_for(const ImportOptions& options) {
+  std::string extension = std::filesystem::path(options.path).extension();
+  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+  std::vector<std::string> known;
+  for (const Language& language : languages()) {
+    const bool by_extension =
+        options.language.empty() && std::ranges::count(language.extensions, extension) > 0;
+    if (by_extension || language.name == options.language) return language;
+    known.push_back(fmt::format("{} ({})", language.name, fmt::join(language.extensions, " ")));
   }
+  const std::string cause = options.language.empty()
+                                ? "its extension names no language; choose one with --lang"
+                                : fmt::format("unknown language '{}'", options.language);
+  throw InputError(fmt::format("{}: error: {}. trawl reads {}", options.path, cause, fmt::join(known, ", ")));
+}
 
-  std::vector<Language>& languages() {
-    static std::vector<Language> all{
-        {"promela", {".pml", ".promela", ".prom", ".pm", ".spin", ".prm"}, promela::import_promela},
-        {"xlia", {".xlia"}, xlia::import_xlia},
-        {"uml", {".uml", ".xmi"}, xmi::import_xmi, true},
-        {"plantuml", {".puml", ".plantuml", ".pu", ".wsd", ".iuml"}, sequence::import_plantuml, true},
-        {"c", {".c", ".i", ".json"}, c::import_c, true},
-        {"protocol", {".bp", ".beg"}, protocol::import_protocols, true},
-        {"architecture", {".toml"}, protocol::import_architecture, true},
-        {"fractal", {".fractal"}, protocol::import_architecture, true},
-    };
-    return all;
-  }
+std::vector<Language>& languages() {
+  static std::vector<Language> all{
+      {"promela", {".pml", ".promela", ".prom", ".pm", ".spin", ".prm"}, promela::import_promela},
+      {"xlia", {".xlia"}, xlia::import_xlia},
+      {"uml", {".uml", ".xmi"}, xmi::import_xmi, true},
+      {"plantuml", {".puml", ".plantuml", ".pu", ".wsd", ".iuml"}, sequence::import_plantuml, true},
+      {"c", {".c", ".i", ".json"}, c::import_c, true},
+      {"protocol", {".bp", ".beg"}, protocol::import_protocols, true},
+      {"architecture", {".toml"}, protocol::import_architecture, true},
+      {"fractal", {".fractal"}, protocol::import_architecture, true},
+  };
+  return all;
+}
 
-  Model import_model(const ImportOptions& given, Sources sources) {
-    ImportOptions options = given;
-    std::vector<std::string> scenarios;
-    std::ranges::copy_if(given.more_paths, std::back_inserter(scenarios), against::holds_scenarios);
-    std::erase_if(options.more_paths, against::holds_scenarios);
-    Model model;
-    model.sources = std::move(sources);
-    const auto main = model.sources.open(options.path);
-    if (!main) throw InputError(fmt::format("{}: error: no such file", options.path));
-    const Language& language = language_for(options);
-    if (!language.composes && !options.more_paths.empty()) {
-      throw InputError(fmt::format("{}: error: a second file, but {} is {}, and only protocols are composed",
-                                   options.more_paths[0], options.path, language.name));
-    }
-    if (!language.composes && !options.part.empty()) {
-      throw InputError(fmt::format("{}: error: --part picks a check of an architecture, and this is {}",
-                                   options.path, language.name));
-    }
-    model.name = std::filesystem::path(options.path).stem();
-    model.language = language.name;
-    language.importer(options, *main, model);
-    against::list_scenarios(scenarios, model);
-    std::map<std::string, Position> named;
-    for (const Property& property : model.properties) {
-      const auto [first, added] = named.try_emplace(property.name, property.position);
-      if (!added)
-        model.sources.fail(first->second,
-                           "another property is called " + property.name + " too; rename this one");
-    }
-    return model;
+Model import_model(const ImportOptions& given, Sources sources) {
+  ImportOptions options = given;
+  std::vector<std::string> scenarios;
+  std::ranges::copy_if(given.more_paths, std::back_inserter(scenarios), against::holds_scenarios);
+  std::erase_if(options.more_paths, against::holds_scenarios);
+  Model model;
+  model.sources = std::move(sources);
+  const auto main = model.sources.open(options.path);
+  if (!main) throw InputError(fmt::format("{}: error: no such file", options.path));
+  const Language& language = language_for(options);
+  if (!language.composes && !options.more_paths.empty()) {
+    throw InputError(fmt::format("{}: error: a second file, but {} is {}, and only protocols are composed",
+                                 options.more_paths[0], options.path, language.name));
   }
+  if (!language.composes && !options.part.empty()) {
+    throw InputError(fmt::format("{}: error: --part picks a check of an architecture, and this is {}",
+                                 options.path, language.name));
+  }
+  model.name = std::filesystem::path(options.path).stem();
+  model.language = language.name;
+  language.importer(options, *main, model);
+  against::list_scenarios(scenarios, model);
+  std::map<std::string, Position> named;
+  for (const Property& property : model.properties) {
+    const auto [first, added] = named.try_emplace(property.name, property.position);
+    if (!added)
+      model.sources.fail(first->second,
+                         "another property is called " + property.name + " too; rename this one");
+  }
+  return model;
+}
 
 }  // namespace trawl
