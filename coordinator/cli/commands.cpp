@@ -16,6 +16,8 @@ NamedCommand campaign_command();
 NamedCommand serve_command();
 NamedCommand env_command();
 NamedCommand diff_command();
+NamedCommand testgen_command();
+NamedCommand workflow_command();
 NamedCommand verdict_command();
 NamedCommand project_command();
 NamedCommand reference_command();
@@ -23,23 +25,10 @@ NamedCommand reference_command();
 std::vector<NamedCommand> all_commands() {
   std::vector<NamedCommand> commands;
   for (const auto make : {
-           check_command,
-           explore_command,
-           resume_command,
-           replay_command,
-           simulate_command,
-           query_command,
-           export_command,
-           info_command,
-           runs_command,
-           clean_command,
-           campaign_command,
-           serve_command,
-           env_command,
-           diff_command,
-           verdict_command,
-           project_command,
-           reference_command,
+           check_command,    explore_command, resume_command,  replay_command,    simulate_command,
+           query_command,    export_command,  info_command,    runs_command,      clean_command,
+           campaign_command, serve_command,   env_command,     diff_command,      testgen_command,
+           workflow_command, verdict_command, project_command, reference_command,
        }) {
     commands.push_back(make());
   }

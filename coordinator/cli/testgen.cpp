@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "common/errors.hpp"
+#include "coordinator/cli/command.hpp"
+#include "coordinator/cli/shared_options.hpp"
+#include "coordinator/cli/terminal_watcher.hpp"
+#include "coordinator/export/output_file.hpp"
+#include "coordinator/export/tests/formats.hpp"
+#include "coordinator/export/tests/names.hpp"
+
+namespace trawl {
+namespace {
+
+using namespace testing;
+
+/// An option that may be repeated, or list its choices with commas.
+void declare_choices(Options& options, const OptionName& name, std::vector<std::string>& chosen) {
+  options.add(name, Options::Times::any, [&chosen, choices = name.placeholder](const std::string& list) {
+    for (std::size_t begin = 0, end = 0; end < list.size(); begin = end + 1) {
+      end = std::min(list.find(',', begin), list.size());
+      const std::string word = list.substr(begin, end - begin);
+      if (word.find('|') != std::string::npos ||
+          ('|' + choices + '|').find('|' + word + '|') == std::string::npos) {
+        throw InputError("choose from " + choices);
+      }
+      if (std::ranges::count(chosen, word) == 0) chosen.push_back(word);
+    }
+  });
+}
+
+bool is_generated(const std::filesystem::path& path) {
+  std::ifstream file(path);
+  const std::string text{std::istreambuf_iterator<char>(file), {}};
+  return text.find(generated_mark) != std::string::npos;
+}
+
+class Testgen final : public Command {
+ public:
+  void declare(Options& options) override {
+    declare_model(options, request_.search.import);
+    declare_ports(options, request_.search.import);
+    options.texts({"--component", "NAME", "Test this machine alone, as the whole system uses it; repeatable"},
+                  request_.components);
+    options.group("Goals");
+    declare_choices(options, {"--goal", goal_kinds, "What to cover; repeatable (default: transitions)"},
+                    request_.goals);
+    options.text({"--changed-since", "OLD", "Cover what differs from this older version"},
+                 request_.changed_since);
+    declare_coverage_scope(options, request_.search);
+    declare_seed(options, request_.search.seed);
+    options.count({"--max-length", "N", "Add no further goal to a test of N steps (default: 30)"},
+                  request_.max_length, 1, 10'000);
+    options.count({"--effort", "N", "Rounds of search, each four times the last (default: 3)"},
+                  request_.effort, 1, 12);
+    declare_route(options, request_.search);
+    options.texts({"--uncontrollable", "PORT", "An input that the tester automaton only sees; repeatable"},
+                  uncontrollable_);
+    declare_resources(options, resources_);
+    options.group("Output");
+    options.text({"-o,--out", "DIR", "The folder of the tests"}, folder_, Options::Times::required);
+    declare_choices(options, {"--format", test_formats, "Repeatable (default: log)"}, formats_);
+    declare_json(options, json_);
+  }
+
+  ExitStatus run() override {
+    require_folder();
+    TerminalWatcher watcher;
+    watcher.begin("");
+    const Suite suite = generate_suite(request_, resources_, watcher);
+    watcher.clear_line();
+    if (suite.interface.ports.empty()) {
+      watcher.tell("warning: the model exchanges nothing with an environment, so its tests have no events");
+    }
+    std::vector<SuiteFile> files = tester_files(suite);
+    if (formats_.empty()) formats_ = {"log"};
+    std::vector<std::string> tests;
+    for (const std::string& format : formats_) {
+      for (SuiteFile& file : suite_files(suite, format)) {
+        if (file.is_test && format == formats_[0]) tests.push_back(path_of(file.name));
+        if (!is_users_own(file)) files.push_back(std::move(file));
+      }
+    }
+    make_folder(folder_);
+    const std::vector<std::string> paths = write_files(folder_, files);
+    remove_leftovers(suite.tests.size());
+    fmt::print("{}", json_ ? suite_json(suite, tests, paths) : suite_text(suite, folder_));
+    const auto is_open_purpose = [](const GoalResult& result) {
+      return result.goal.kind == "purpose" && result.state == GoalResult::State::open;
+    };
+    return suite.interrupted || std::ranges::any_of(suite.goals, is_open_purpose) ? ExitStatus::unknown
+                                                                                  : ExitStatus::done;
+  }
+
+ private:
+  [[nodiscard]] std::filesystem::path path_of(const std::string& name) const {
+    return (std::filesystem::path(folder_) / name).lexically_normal();
+  }
+
+  void require_folder() const {
+    if (folder_.empty()) throw InputError("trawl: error: --out needs the name of a folder");
+    std::error_code error;
+    std::filesystem::path nearest = std::filesystem::absolute(folder_);
+    while (!std::filesystem::exists(nearest, error) && nearest.has_relative_path())
+      nearest = nearest.parent_path();
+    if (!std::filesystem::is_directory(nearest, error))
+      throw InputError(nearest.string() + ": error: this is no folder");
+    require_writable(nearest / test_name(0));
+  }
+
+  /// Users edit the configuration of a TTCN-3 suite, and may put a test port of their own in its place.
+  [[nodiscard]] bool is_users_own(const SuiteFile& file) const {
+    return !file.is_test && std::filesystem::exists(path_of(file.name)) && !is_generated(path_of(file.name));
+  }
+
+  /// The tests of an earlier, larger suite would be taken for part of this one.
+  void remove_leftovers(std::size_t first) const {
+    for (const char* extension : {".log", ".json", ".puml"}) {
+      for (std::size_t i = first; is_generated(path_of(test_name(i) + extension)); ++i) {
+        std::filesystem::remove(path_of(test_name(i) + extension));
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<SuiteFile> tester_files(const Suite& suite) const {
+    TesterOptions options;
+    for (const std::string& name : uncontrollable_)
+      options.uncontrollable.merge(inputs_named(suite.interface, name));
+    const Test* test = suite.test_of_purpose();
+    if (test == nullptr) return {};
+    TesterTexts texts = tester_texts(suite, *test, options);
+    return {{"tester.xlia", std::move(texts.xlia)},
+            {"tester.puml", std::move(texts.plantuml)},
+            {"tester.json", std::move(texts.json)}};
+  }
+
+  SuiteRequest request_;
+  Resources resources_;
+  std::string folder_;
+  std::vector<std::string> formats_;
+  std::vector<std::string> uncontrollable_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+NamedCommand testgen_command() {
+  return {"testgen", "Write a suite of timed tests that covers a model", std::make_unique<Testgen>()};
+}
+
+}  // namespace trawl
