@@ -16,7 +16,10 @@ bool belongs(const Site& site, const Goal& goal, const Property* property) {
   const bool safety = goal.kind == Goal::Kind::safety || goal.kind == Goal::Kind::nothing;
   if (site.kind == SiteKind::trace || site.kind == SiteKind::deadlock) return safety;
   if (site.kind == SiteKind::bad_activity || site.kind == SiteKind::no_activity) return safety;
-  if (site.kind == SiteKind::invariant) return property != nullptr && site.message == property->name;
+  if (site.kind == SiteKind::invariant) {
+    // The name may be followed by a colon and a detail.
+    return property != nullptr && (site.message + ": ").starts_with(property->name + ": ");
+  }
   return true;
 }
 

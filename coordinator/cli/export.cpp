@@ -42,6 +42,7 @@ class Export final : public Command {
     }
     const std::string text = draws_charts(exporter) ? charts_picture()
                              : exporter.of_model    ? exporter.of_model(model())
+                             : exporter.of_run      ? exporter.of_run(whole_run())
                                                     : exporter.of_tree(tree());
     if (output_.empty()) {
       fmt::print("{}", text);
@@ -95,15 +96,23 @@ class Export final : public Command {
   }
 
   RunTree tree() {
-    const std::string name = request_.import.path.empty() ? source_ : explore();
+    const std::string name = request_.import.path.empty() ? source_ : explore(limit_ + 1);
     RunTree tree = tree_of(StoredRun::open(resources_.store, name), limit_);
     for (const std::string& note : tree.notes) fmt::print(stderr, "note: {}\n", note);
     return tree;
   }
 
+  /// A model may have no end of states, so its search has a limit.
+  StoredRun whole_run() {
+    constexpr std::uint64_t default_nodes = 20'000;
+    if (request_.import.path.empty()) return StoredRun::open(resources_.store, source_);
+    return StoredRun::open(resources_.store,
+                           explore(request_.max_nodes == unlimited ? default_nodes : unlimited));
+  }
+
   /// On one thread, so that the same options always give the same tree. Returns the name of the run.
-  std::string explore() {
-    request_.max_nodes = std::min(request_.max_nodes, limit_ + 1);
+  std::string explore(std::uint64_t most_nodes) {
+    request_.max_nodes = std::min(request_.max_nodes, most_nodes);
     resources_.placement.threads = 1;
     TerminalWatcher watcher;
     return start_run(request_, {.resources = resources_, .watcher = &watcher}).name;
@@ -120,7 +129,8 @@ class Export final : public Command {
 }  // namespace
 
 NamedCommand export_command() {
-  return {"export", "Write an explored tree as Graphviz, SVG or JSON, or a model as xLIA",
+  return {"export",
+          "Write an explored tree, a chart with its coverage, or a model as xLIA or a Mealy machine",
           std::make_unique<Export>()};
 }
 

@@ -66,6 +66,13 @@ void declare_reading(Options& options, ImportOptions& import) {
   options.text({"--lang", "NAME", "The language, whatever the extension"}, import.language);
   options.texts({"-D", "NAME[=VALUE]", "Define a macro"}, import.defines);
   options.texts({"-I", "DIR", "Look for included files there"}, import.include_folders);
+  options.choice(
+      {"--semantics", "uml|rhapsody", "Statecharts: these step rules, not those of the file's standard"},
+      import.semantics);
+  options.texts({"--external", "EVENT", "Statecharts: the environment may send it too, though a chart does"},
+                import.inputs);
+  options.count({"--backlog", "N", "Statecharts: the environment waits while N messages do"}, import.backlog,
+                1, 32);
 }
 
 void declare_search(Options& options, Request& request) {

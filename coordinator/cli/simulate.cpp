@@ -51,6 +51,7 @@ class Simulate final : public Command {
     if (charts_.events) read_cues(*charts_.events);
     if (!save_path_.empty()) require_writable(save_path_);
     if (!trace_path_.empty()) adopt(guide_.emplace(read_trace(trace_path_)).origin);
+    for (const Cue& cue : cues_.value_or(std::vector<Cue>{})) origin_.import.script.push_back(cue.input);
     for (Sources sources;;) {
       Model model = import_model(origin_.import, std::move(sources));
       origin_.sources = RecordedSources::of(model);
@@ -98,6 +99,7 @@ class Simulate final : public Command {
     origin_ = recorded;
     origin_.import.path = given.path;
     if (!given.language.empty()) origin_.import.language = given.language;
+    if (!given.semantics.empty()) origin_.import.semantics = given.semantics;
     if (!given.defines.empty()) origin_.import.defines = given.defines;
     if (!given.include_folders.empty()) origin_.import.include_folders = given.include_folders;
   }

@@ -9,10 +9,11 @@
 
 namespace trawl {
 
-/// Gives the text of a file. Exactly one of the two is set.
+/// Gives the text of a file. Exactly one of these is set.
 struct Exporter {
   std::function<std::string(const Model&)> of_model;
   std::function<std::string(const RunTree&)> of_tree;
+  std::function<std::string(const StoredRun&)> of_run;
 };
 
 /// The formats that `trawl export --format` can name. A program that links trawl may add its own.

@@ -57,6 +57,7 @@ Json search_json(const SearchReport& search, const Request& request) {
     json["alternatives"] = {
         {"total", alternatives->total}, {"begun", alternatives->begun}, {"violated", alternatives->violated}};
   }
+  if (!search.free_choices.empty()) json["free_choices"] = search.free_choices;
   if (!request.route.waypoints.empty()) {
     json["verdict"] = search.route ? "reached" : "unknown";
     json["through"] = search.route ? discovery_json(*search.route) : Json();

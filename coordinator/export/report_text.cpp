@@ -21,7 +21,8 @@ std::string headline(const Discovery& discovery, const std::string& property = "
   // Its name stands next to this already.
   if (discovery.message == property + " is violated")
     return "false after " + counted(discovery.steps, "step");
-  return fmt::format("{}{}", one_line(discovery.message),
+  const std::size_t named = discovery.message.starts_with(property + ": ") ? property.size() + 2 : 0;
+  return fmt::format("{}{}", one_line(discovery.message.substr(named)),
                      discovery.where.empty() ? "" : " at " + one_line(discovery.where));
 }
 
@@ -41,6 +42,8 @@ std::string traces_text(const SearchReport& search, const Request& request, std:
   if (!request.reach.empty() && !search.observations.empty() && search.observations.back().example) {
     text += trace_text("reached " + one_line(request.reach), *search.observations.back().example);
   }
+  for (const std::string& condition : search.free_choices)
+    text += row("free choice", '[' + one_line(condition) + ']');
   for (const Observation& seen : search.observations) {
     if (search.property.starts_with("exists:") && seen.example && seen.example->kind == "match")
       text += trace_text(headline(*seen.example), *seen.example);

@@ -1,33 +1,16 @@
 #include <fmt/core.h>
 
-#include <cstdlib>
-#include <cstring>
-
-#include "common/errors.hpp"
 #include "coordinator/export/exporters.hpp"
-#include "coordinator/export/output_file.hpp"
+#include "coordinator/export/graphviz.hpp"
 #include "coordinator/export/words.hpp"
-#include "coordinator/run/workers/child_process.hpp"
 
 namespace trawl {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr std::size_t most_lines = 8;
 constexpr std::size_t longest_line = 70;
-constexpr auto layout_patience = 120s;
 
-/// One left-aligned line of a quoted label. Graphviz reads entities and backslash codes there.
-std::string line(std::string_view text, std::size_t limit = longest_line) {
-  std::string escaped;
-  for (const char character : one_line(text, limit)) {
-    if (character == '"' || character == '\\') escaped += '\\';
-    escaped += character;
-    if (character == '&') escaped += "amp;";
-  }
-  return escaped + "\\l";
-}
+std::string line(std::string_view text, std::size_t limit = longest_line) { return dot_line(text, limit); }
 
 /// The last of `texts`, since those of a path condition are the newest.
 std::string lines(const std::string& prefix, const std::vector<std::string>& texts) {
@@ -60,26 +43,6 @@ std::string node_dot(const TreeNode& node, std::size_t place) {
   return text;
 }
 
-class TemporaryFolder {
- public:
-  TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "trawl-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) throw Failure("cannot make " + path_ + ": " + std::strerror(errno));
-  }
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-
-  [[nodiscard]] std::string file(const char* name) const {
-    return std::filesystem::absolute(std::filesystem::path(path_) / name);
-  }
-
- private:
-  std::string path_;
-};
-
 }  // namespace
 
 std::string tree_dot(const RunTree& tree) {
@@ -96,24 +59,7 @@ std::string tree_dot(const RunTree& tree) {
 }
 
 std::string tree_svg(const RunTree& tree) {
-  const TemporaryFolder folder;
-  write_output(folder.file("tree.dot"), tree_dot(tree));
-  // The two limits keep the layout of a tree with many merges from taking minutes.
-  ChildProcess dot(CommandLine{{"dot", "-Tsvg", "-Gnslimit=5", "-Gmclimit=0.3", "-o", folder.file("tree.svg"),
-                                folder.file("tree.dot")}});
-  const auto deadline = std::chrono::steady_clock::now() + layout_patience;
-  std::vector<std::string> said;
-  for (bool ended = false; !ended;) {
-    if (std::chrono::steady_clock::now() > deadline) {
-      throw Failure("Graphviz did not lay the tree out in two minutes; lower --limit, or use --format dot");
-    }
-    ended = dot.status().has_value();
-    for (std::string& remark : dot.read_lines(50ms)) said.push_back(std::move(remark));
-  }
-  const auto picture = dot.status() == 0 ? file_contents(folder.file("tree.svg")) : std::nullopt;
-  if (!picture)
-    throw Failure("--format svg needs Graphviz's dot, which failed: " + one_line(joined(said, " ")));
-  return *picture;
+  return graphviz_svg(tree_dot(tree), "lower --limit, or use --format dot");
 }
 
 }  // namespace trawl

@@ -4,6 +4,7 @@
 
 #include "coordinator/export/words.hpp"
 #include "coordinator/import/doubts.hpp"
+#include "coordinator/import/statechart/marks.hpp"
 #include "coordinator/run/discoverer.hpp"
 #include "coordinator/run/possibilities.hpp"
 #include "worker/search/stored_nodes.hpp"
@@ -129,7 +130,8 @@ Coverage coverage_of(const EndedSearch& search, const Session& session, StoredNo
   Coverage coverage = transition_coverage(search.plan.model, scope, fired);
   // A claim cuts off the runs that it has no interest in.
   coverage.exact = complete && search.plan.goal.kind != Goal::Kind::property;
-  if (session.coverage) coverage.states = state_coverage(search.start.job, scope, fired, nodes);
+  if (session.coverage || statechart::is_statechart(search.plan.model))
+    coverage.states = state_coverage(search.start.job, scope, fired, nodes);
   return coverage;
 }
 
@@ -175,12 +177,14 @@ SearchReport judge(const EndedSearch& search, const Session& session) {
   if (request.checks()) judge_possibility(search.plan, report);
   if (search.plan.model.agenda.alternatives > 0) report.alternatives = alternatives_of(search);
   const bool first_of_its_model = search.number == 0 || search.import.part != request.import.part;
-  if (first_of_its_model && (session.coverage || request.until_covered || !request.checks())) {
+  if (first_of_its_model && (session.coverage || request.until_covered || !request.checks() ||
+                             statechart::is_statechart(search.plan.model))) {
     report.coverage = coverage_of(search, session, nodes, report.complete);
     if (request.until_covered && !report.coverage->transitions.gaps.empty()) {
       report.did_as_asked &= report.complete;
     }
   }
+  if (first_of_its_model) report.free_choices = statechart::free_choices_of(search.plan.model);
   report.last = search.last;
   report.last.results.witnesses.clear();
   std::erase_if(report.last.results.counters,

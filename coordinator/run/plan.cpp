@@ -10,6 +10,7 @@
 #include "coordinator/import/against/against.hpp"
 #include "coordinator/import/doubts.hpp"
 #include "coordinator/import/possibility.hpp"
+#include "coordinator/import/statechart/marks.hpp"
 #include "coordinator/run/coverage.hpp"
 
 namespace trawl {
@@ -172,7 +173,8 @@ Plan plan_search(Model model, const Request& request, const std::string& propert
   add_filters(request, plan);
   follow_agenda(model.agenda, request, plan);
   for (const auto& [doubt, reason] : doubts_of(model)) {
-    if (request.checks()) plan.options.filters.push_back({"observe", {index_of(doubt)}});
+    if (request.checks() || statechart::is_statechart(model))
+      plan.options.filters.push_back({"observe", {index_of(doubt)}});
   }
   plan.model = std::move(model);
   return plan;

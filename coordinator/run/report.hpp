@@ -68,6 +68,8 @@ struct SearchReport {
   std::optional<Discovery> route;
   /// Premises of the formula that were never true.
   std::vector<std::string> vacuous;
+  /// Opaque conditions of statecharts, which the search took as true and as false.
+  std::vector<std::string> free_choices;
   std::optional<Coverage> coverage;
   std::optional<AlternativesReport> alternatives;
   std::optional<Reuse> reuse;

@@ -31,7 +31,8 @@ TargetName name_of(const Model& model, SiteId id) {
   const Site& site = model.sites[id];
   if (site.kind == SiteKind::invariant && is_possibility(site.message))
     return {"match", as_utf8(site.message) + " is met", SourcePlace::of(model, site.position)};
-  const std::string message = site.kind == SiteKind::invariant ? site.message + " is violated" : site.message;
+  const bool is_bare = site.kind == SiteKind::invariant && site.message.find(": ") == std::string::npos;
+  const std::string message = is_bare ? site.message + " is violated" : site.message;
   return {name_of(site.kind), as_utf8(message), SourcePlace::of(model, site.position)};
 }
 
