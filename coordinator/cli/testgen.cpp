@@ -74,6 +74,10 @@ class Testgen final : public Command {
     if (suite.interface.ports.empty()) {
       watcher.tell("warning: the model exchanges nothing with an environment, so its tests have no events");
     }
+    if (suite.count(GoalResult::State::open) > 0 && !suite.interrupted) {
+      watcher.tell(
+          fmt::format("note: --effort {} would search further for the open goals", request_.effort + 1));
+    }
     std::vector<SuiteFile> files = tester_files(suite);
     if (formats_.empty()) formats_ = {"log"};
     std::vector<std::string> tests;

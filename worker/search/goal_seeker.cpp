@@ -61,8 +61,10 @@ class GoalSeeker final : public Scout {
   }
 
   bool jump_on(Results& results) {
-    const std::uint64_t edge_work = format_.symbolic() ? 400 : 4 + format_.fixed_words;
-    if (jumper_->advance(jumped_) == Outcome::going && jumped_.edges * edge_work < most_work_) return true;
+    // Each waypoint may take a search of its own.
+    const std::uint64_t most_edges = most_work_ * job_.options.jump.milestones.size() /
+                                     (format_.symbolic() ? 100 : 4 + format_.fixed_words);
+    if (jumper_->advance(jumped_) == Outcome::going && jumped_.edges < most_edges) return true;
     results.states += jumped_.states;
     results.expanded += jumped_.expanded;
     for (const auto& [subject, witness] : jumped_.witnesses) {

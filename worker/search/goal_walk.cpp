@@ -13,7 +13,14 @@ namespace {
 
 constexpr std::size_t feature_bits = std::size_t{1} << 22;
 constexpr std::uint64_t symbolic_word_work = 20;
-constexpr std::uint64_t inclusion_work = 2;
+constexpr std::uint64_t inclusion_work = 3;
+
+/// The work of the questions that went beyond the solver's own procedures.
+std::uint64_t z3_work(const Stepper& stepper) {
+  Counters counters;
+  stepper.count(counters);
+  return 2'000 * counters["solver.z3_questions"] + 200'000 * counters["solver.unknown"];
+}
 
 }  // namespace
 
@@ -49,6 +56,7 @@ std::span<const Word> GoalWalk::node_of(std::uint32_t visit) const {
 }
 
 std::vector<GoalWalk::Hit> GoalWalk::advance() {
+  const std::uint64_t z3_work_before = format_.node.symbolic() ? z3_work(stepper_) : 0;
   std::uint32_t visit = no_visit;
   step_.clear();
   if (std::exchange(begun_, true)) {
@@ -65,6 +73,7 @@ std::vector<GoalWalk::Hit> GoalWalk::advance() {
   }
   std::vector<Hit> hits = hits_from(visit);
   admit(step_.children.words(), visit);
+  if (format_.node.symbolic()) work_ += z3_work(stepper_) - z3_work_before;
   return hits;
 }
 

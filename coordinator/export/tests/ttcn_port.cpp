@@ -49,8 +49,8 @@ std::string receiver(const Port& port, const std::string& type) {
   return text + "    incoming_message(message);\n    return true;\n  }\n";
 }
 
-constexpr const char* port_header = R"cpp(// A test port that talks to a program, {mark}. Replace it to reach
-                                          // a system in another way.
+constexpr const char* port_header = R"text(// A test port that talks to a program, {mark}.
+// Replace it to reach a system in another way.
 #ifndef SystemPort_HH
 #define SystemPort_HH
 
@@ -59,39 +59,31 @@ constexpr const char* port_header = R"cpp(// A test port that talks to a program
 
 #include "{module}.hh"
 
-                                          namespace {
-                                          space
-                                          }
-                                          {
-                                            {
-                                              class SystemPort : public SystemPort_BASE {
-                                                {
-                                                 public:
-                                                  SystemPort(const char* name = 0) : SystemPort_BASE(name) {
-                                                    {}
-                                                  }
-                                                  void set_parameter(const char* name, const char* value);
+namespace {space} {{
 
-                                                 protected:
-                                                  void user_map(const char* system_port, Map_Params& parameters);
-                                                  void user_unmap(const char* system_port, Map_Params& parameters);
-                                                  void Handle_Fd_Event_Readable(int descriptor);
-                                                  { senders }
+class SystemPort : public SystemPort_BASE {{
+ public:
+  SystemPort(const char* name = 0) : SystemPort_BASE(name) {{}}
+  void set_parameter(const char* name, const char* value);
 
-                                                 private:
-                                                  void write_line(const std::string& line);
-                                                  bool deliver(const std::vector<std::string>& words);
+ protected:
+  void user_map(const char* system_port, Map_Params& parameters);
+  void user_unmap(const char* system_port, Map_Params& parameters);
+  void Handle_Fd_Event_Readable(int descriptor);
+{senders}
+ private:
+  void write_line(const std::string& line);
+  bool deliver(const std::vector<std::string>& words);
 
-                                                  std::string command_, ready_, line_;
-                                                  int program_ = 0, stream_ = -1;
-                                                  bool listening_ = false;
-                                                }
-                                              };
-                                            }
-                                          }
+  std::string command_, ready_, line_;
+  int program_ = 0, stream_ = -1;
+  bool listening_ = false;
+}};
+
+}}
 
 #endif
-)cpp";
+)text";
 
 }  // namespace
 

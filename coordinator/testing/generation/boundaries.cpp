@@ -167,6 +167,11 @@ class BoundaryFinder {
     return reads_data;
   }
 
+  [[nodiscard]] bool is_constant(ExprId id) const {
+    return std::ranges::none_of(reachable_expressions(model_, {id}),
+                                [&](ExprId part) { return model_.exprs[part].op == Op::load; });
+  }
+
   void watch(StmtId where, TransitionId owner, Comparison comparison, const char* how) {
     const Expr expr = model_.exprs[comparison.expr];
     ExprId left = expr.operands[0];
@@ -174,7 +179,7 @@ class BoundaryFinder {
     const bool orders = expr.op == Op::less || expr.op == Op::less_equal;
     const bool strict = (expr.op == Op::less || expr.op == Op::not_equal) == comparison.holds;
     bool below = comparison.holds;
-    if (model_.exprs[left].op <= Op::literal) {
+    if (is_constant(left)) {
       std::swap(left, right);
       below = !below;
     }
