@@ -8,6 +8,7 @@
 
 #include "common/errors.hpp"
 #include "coordinator/campaign/patterns.hpp"
+#include "coordinator/campaign/table_review.hpp"
 #include "coordinator/export/words.hpp"
 #include "coordinator/import/redefinition.hpp"
 #include "coordinator/run/plan.hpp"
@@ -39,6 +40,7 @@ class Expander {
       variants_[model.name] = variants_of(model);
       for (Variant& variant : variants_[model.name]) read(variant, model);
     }
+    review_.conclude(list_);
     for (const PropertyEntry& property : file_.properties) add_stated(property);
     for (const ModelEntry& model : file_.models) {
       const auto names_it = [&](const PropertyEntry& property) {
@@ -79,7 +81,7 @@ class Expander {
     }
     if (language.name != "promela")
       file_.sources.fail(model.position,
-                         "only Promela models and protocols take drivers, and this is " + language.name);
+                         "only Promela models, C and protocols take drivers, and this is " + language.name);
     std::string text;
     for (const fs::path& path : {fs::absolute(import.path), fs::absolute(driver)}) {
       if (path.string().find_first_of("\"\\\n") != std::string::npos)
@@ -147,6 +149,7 @@ class Expander {
     import.include_folders.insert(import.include_folders.end(), given_.include_folders.begin(),
                                   given_.include_folders.end());
     const Model model = import_model(import);
+    if (model.language == "c") review_.add(import, model.sources, entry.drivers);
     require_sweep_to_act(entry, model);
     note_absent_includes(import, model);
     for (const std::string& warning : model.warnings) {
@@ -241,6 +244,7 @@ class Expander {
   Checklist& list_;
   std::map<std::string, std::vector<Variant>> variants_;
   std::set<std::string> names_;
+  TableReview review_;
 };
 
 }  // namespace

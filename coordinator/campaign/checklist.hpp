@@ -4,6 +4,7 @@
 #include <set>
 
 #include "coordinator/campaign/campaign_file.hpp"
+#include "coordinator/import/harness/importer.hpp"
 #include "coordinator/run/recorded_model.hpp"
 #include "coordinator/run/request.hpp"
 
@@ -40,6 +41,9 @@ struct Checklist {
   std::vector<std::string> warnings;
   /// Files that would be included if they existed.
   std::set<std::filesystem::path> absent;
+  /// For the lookup tables of C: what some variant lacks, and what none uses.
+  std::vector<harness::TableChange> entries_to_add;
+  std::vector<harness::TableChange> entries_to_delete;
 
   /// Some file is no longer as it was read.
   [[nodiscard]] bool stale() const;

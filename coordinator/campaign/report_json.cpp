@@ -3,6 +3,7 @@
 #include "coordinator/campaign/reports.hpp"
 #include "coordinator/export/json.hpp"
 #include "coordinator/export/reports.hpp"
+#include "coordinator/export/table_changes.hpp"
 
 namespace trawl::campaign {
 namespace {
@@ -58,6 +59,8 @@ std::string board_json(const Board& board) {
             {"seconds", board.seconds},
             {"properties", Json::array()}};
   if (board.task) json.update({{"activity", board.task->activity()}, {"activity_states", board.task_states}});
+  if (!board.list->entries_to_add.empty() || !board.list->entries_to_delete.empty())
+    json["table"] = changes_json(board.list->entries_to_add, board.list->entries_to_delete);
   if (board.paused) json["paused"] = true;
   if (!board.error.empty()) json["error"] = board.error;
   for (const Check& check : board.list->checks) json["properties"].push_back(check_json(board, check));

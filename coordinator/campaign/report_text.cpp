@@ -3,6 +3,7 @@
 #include "common/errors.hpp"
 #include "coordinator/campaign/reports.hpp"
 #include "coordinator/export/reports.hpp"
+#include "coordinator/export/table_changes.hpp"
 #include "coordinator/export/words.hpp"
 
 namespace trawl::campaign {
@@ -61,6 +62,8 @@ std::string board_text(const Board& board) {
     if (verdict == Verdict::violated)
       text += fmt::format("{:12}trawl replay {}\n", "", shell_word(board.trace_path(check)));
   }
+  const std::string changes = changes_text(board.list->entries_to_add, board.list->entries_to_delete);
+  if (!changes.empty()) text += '\n' + changes;
   return text + fmt::format("\n{}: {}\n", one_line(board.list->title), tally_text(board));
 }
 

@@ -36,7 +36,7 @@ class Env final : public Command {
     options.count({"--alternative", "N", "One alternative of the shrunk environment, from 0"}, alternative_,
                   0, unlimited - 1);
     options.group("Output");
-    options.choice({"--format", "bp|promela|java|bandera|values",
+    options.choice({"--format", "bp|promela|c|java|bandera|values",
                     "A protocol (default), a driver, assumptions or value sets"},
                    format_);
     options.text({"--output", "PATH", "A file instead of standard output; for java, a folder"}, output_);
@@ -59,7 +59,9 @@ class Env final : public Command {
         protocol::combine(protocol::Term::Kind::alternative, alternatives(full), full->position);
     if (format_ == "bandera") return print(protocol::bandera_assumptions(sources_, *environment));
     const protocol::Driver driver{sources_, component, environment,
-                                  protocol::signatures_of(component, import_, sources_)};
+                                  protocol::signatures_of(component, import_, sources_),
+                                  protocol::prototypes_of(component, import_, sources_)};
+    if (format_ == "c") return print(protocol::c_driver(driver));
     return format_ == "java" ? write_java(driver) : print(protocol::promela_driver(driver));
   }
 

@@ -12,6 +12,9 @@ namespace trawl {
 /// No condition of any language starts like this.
 inline constexpr std::string_view doubt_prefix = "(doubt:) ";
 
+/// The name of the flag that a model raises where it cuts a run short. Such a run is stuck, and no error.
+inline constexpr std::string_view cut_flag = "cut short";
+
 inline void add_doubt(Model& model, std::string_view reason, ExprId condition) {
   model.predicates.add({std::string(doubt_prefix).append(reason), condition});
 }

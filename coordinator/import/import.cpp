@@ -7,7 +7,7 @@
 
 #include "common/errors.hpp"
 #include "coordinator/import/against/against.hpp"
-#include "coordinator/import/c/importer.hpp"
+#include "coordinator/import/harness/importer.hpp"
 #include "coordinator/import/promela/importer.hpp"
 #include "coordinator/import/protocol/importers.hpp"
 #include "coordinator/import/sequence/plantuml.hpp"
@@ -38,7 +38,7 @@ std::vector<Language>& languages() {
       {"xlia", {".xlia"}, xlia::import_xlia},
       {"uml", {".uml", ".xmi"}, xmi::import_xmi, true},
       {"plantuml", {".puml", ".plantuml", ".pu", ".wsd", ".iuml"}, sequence::import_plantuml, true},
-      {"c", {".c", ".i", ".json"}, c::import_c, true},
+      {"c", {".c", ".i", ".json", ".prx"}, harness::import_harnessed, true},
       {"protocol", {".bp", ".beg"}, protocol::import_protocols, true},
       {"architecture", {".toml"}, protocol::import_architecture, true},
       {"fractal", {".fractal"}, protocol::import_architecture, true},

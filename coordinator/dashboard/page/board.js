@@ -6,7 +6,9 @@
  *   verdict: string, round: number, summary: string, steps?: number, seconds: number, activity?: string,
  *   held?: boolean, history: {time: string, event: string, detail: string}[]}} Property
  * @typedef {{title: string, file: string, models: string[], rounds: number, seconds: number, properties: Property[],
- *   activity?: string, activity_states?: number, paused?: boolean, error?: string}} Campaign
+ *   activity?: string, activity_states?: number, paused?: boolean, error?: string, table?: TableChanges}} Campaign
+ * @typedef {{text: string, where: string, entry?: string, cause?: string}} TableChange
+ * @typedef {{add: TableChange[], delete: TableChange[]}} TableChanges
  */
 
 /** @param {Property} property */
@@ -30,6 +32,17 @@ function trackOf(property, rounds) {
     (_, i) => element('i', { class: i < done ? 'done' : i === busy ? 'busy' : '' }));
   const label = property.round > rounds ? 'exhaustive search' : `round ${property.round} of ${rounds}`;
   return element('span', { class: 'track', role: 'img', 'aria-label': label }, ...segments);
+}
+
+/**
+ * @param {string} heading
+ * @param {TableChange[]} changes
+ */
+function changesOf(heading, changes) {
+  const rows = changes.map(({ text, where, entry, cause }) => element('div', { class: cause ? 'change left-out' : 'change' },
+    element('pre', {}, entry || text),
+    element('span', { class: 'faint', title: where }, where.slice(where.lastIndexOf('/') + 1) + (cause ? ', left out' : ''))));
+  return rows.length > 0 ? [element('h2', {}, `${heading} (${rows.length})`), element('div', { class: 'changes', tabindex: '0' }, ...rows)] : [];
 }
 
 class BoardView {
@@ -62,6 +75,10 @@ class BoardView {
 
   draw() {
     this.drawHeader();
+    const { table } = this.campaign;
+    byId('table').hidden = !table;
+    redraw(byId('table'), table || null, () => table
+      ? [...changesOf('Table entries to add', table.add), ...changesOf('Table entries that can go', table.delete)] : []);
     const wanted = this.filter.value.toLowerCase();
     const shown = this.campaign.properties.filter(({ name, feature, description, verdict }) =>
       [name, feature, description, verdict === 'unknown' ? 'open' : verdict].join('\n').toLowerCase().includes(wanted));

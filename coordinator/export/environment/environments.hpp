@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "coordinator/import/harness/component.hpp"
 #include "coordinator/import/protocol/architecture.hpp"
 
 namespace trawl::protocol {
@@ -13,6 +14,8 @@ struct Driver {
   TermPtr environment;
   /// For every method of the frame.
   Signatures signatures;
+  /// Empty unless the implementation is in C.
+  harness::Prototypes prototypes;
 
   /// The constants that value number `index` of an emitted `action` is drawn from. Throws InputError if there
   /// is no value set for it.
@@ -23,6 +26,9 @@ struct Driver {
 
 /// Processes that talk over the channels of `port_name`. It includes an implementation that is in Promela.
 std::string promela_driver(const Driver& driver);
+
+/// A program with POSIX threads. It includes an implementation that is in C.
+std::string c_driver(const Driver& driver);
 
 /// By file name: the driver, the interfaces, the stubs, the value sets, and settings for Java PathFinder.
 std::map<std::string, std::string> java_driver(const Driver& driver, const std::string& component_class);

@@ -137,7 +137,8 @@ class AutomatonBuilder {
     if (at(id).kind == Kind::end) return std::nullopt;
     if (at(id).statement == none<StatementId>) return true;
     const Statement& statement = (*program_)[at(id).statement];
-    if (statement.kind == Statement::Kind::send || statement.kind == Statement::Kind::receive)
+    if (statement.kind == Statement::Kind::send || statement.kind == Statement::Kind::receive ||
+        statement.kind == Statement::Kind::foreign)
       return std::nullopt;
     if (statement.kind != Statement::Kind::condition) return true;
     const Expression& condition = (*program_)[statement.subject];

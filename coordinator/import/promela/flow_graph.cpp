@@ -115,7 +115,9 @@ class GraphBuilder {
   /// A label that the search must see needs a control point, and so a skip before the jump.
   Piece jump(StatementId id) {
     const Statement& statement = (*program_)[id];
-    const VertexId vertex = add(Kind::jump, statement.position, id);
+    // A jump with no text belongs to the control flow of C, and traces leave it out.
+    const VertexId vertex =
+        add(Kind::jump, statement.position, statement.text.empty() ? none<StatementId> : id);
     if (statement.kind == Statement::Kind::jump) {
       gotos_.emplace_back(vertex, statement.label);
     } else if (breaks_.empty()) {

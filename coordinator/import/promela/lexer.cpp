@@ -78,13 +78,16 @@ std::string unquoted(std::string_view literal) {
   return text;
 }
 
-std::vector<Token> Lexer::scan(FileId file) {
+std::vector<Token> Lexer::scan(const Text& source) {
   std::vector<std::size_t> line_starts;
-  const std::string_view text = texts_.emplace_back(spliced((*sources_)[file].text, line_starts));
+  const std::string_view text = texts_.emplace_back(spliced(source.text, line_starts));
   std::uint32_t line = 1;
   const auto position = [&](std::size_t offset) {
     while (line < line_starts.size() && line_starts[line] <= offset) ++line;
-    return Position{file, line, static_cast<std::uint32_t>(offset - line_starts[line - 1] + 1)};
+    const Position start = source.position;
+    const auto column =
+        static_cast<std::uint32_t>(offset - line_starts[line - 1] + (line == 1 ? start.column : 1));
+    return source.generated ? start : Position{start.file, start.line + line - 1, column};
   };
 
   std::vector<Token> tokens;
@@ -114,8 +117,8 @@ std::vector<Token> Lexer::scan(FileId file) {
       previous_end = at += token.text.size();
     }
   }
-  Position end = tokens.empty() ? Position{file, 1, 1} : tokens.back().position;
-  if (!tokens.empty()) end.column += tokens.back().text.size();
+  Position end = tokens.empty() ? source.position : tokens.back().position;
+  if (!tokens.empty() && !source.generated) end.column += tokens.back().text.size();
   tokens.push_back({.starts_line = true, .position = end});
   return tokens;
 }

@@ -27,6 +27,13 @@ struct Token {
   Position position;
 };
 
+/// Source that is no whole file. It starts at `position`; all of a `generated` text stands there.
+struct Text {
+  std::string text;
+  Position position;
+  bool generated = false;
+};
+
 /// The tokens as they were written, with single spaces.
 std::string spelled(std::span<const Token> tokens);
 
@@ -39,7 +46,8 @@ class Lexer {
   explicit Lexer(const Sources& sources) : sources_(&sources) {}
 
   /// The last token is `end`. A character that starts no token is a symbol, since it may be in skipped text.
-  std::vector<Token> scan(FileId file);
+  std::vector<Token> scan(FileId file) { return scan({(*sources_)[file].text, {file, 1, 1}}); }
+  std::vector<Token> scan(const Text& source);
 
   /// The tokens of text that the preprocessor made, all placed like `origin`, with no `end`.
   std::vector<Token> scan(std::string text, const Token& origin);

@@ -12,10 +12,10 @@ ExprId Lowering::value(Instance& self, ExpressionId id) {
     case Kind::constant: return build_.constant(expression.value);
     case Kind::variable: return read(self, self, expression);
     case Kind::binary: return arithmetic(self, expression);
-    case Kind::all: return build_.all(values(self, expression.operands));
-    case Kind::any: return build_.any(values(self, expression.operands));
+    case Kind::all: return build_.all(lazy_values(self, expression));
+    case Kind::any: return build_.any(lazy_values(self, expression));
     case Kind::conditional: {
-      const std::vector<ExprId> parts = values(self, expression.operands);
+      const std::vector<ExprId> parts = lazy_values(self, expression);
       return build_.conditional(parts[0], parts[1], parts[2]);
     }
     case Kind::length:
@@ -32,6 +32,7 @@ ExprId Lowering::value(Instance& self, ExpressionId id) {
     case Kind::process_count: return process_count();
     case Kind::last: return build_.load(last_);
     case Kind::no_progress: return build_.negation(any_marked(&Marks::progress));
+    case Kind::foreign: return embedded_value(self, expression);
     case Kind::formula: return connective(self, expression);
     default: return of_process(self, expression);
   }

@@ -38,8 +38,7 @@ StmtId Lowering::resting_moves(Instance& self, const Point& point) {
   return statement_of(
       permitted(self, checked_options(self, point, [&](StepId id) {
                   Move result = move(self, id);
-                  const Step& step = self.automaton->steps[id];
-                  if (step.statement == none<StatementId> && !step.dies) {
+                  if (is_silent(self, id)) {
                     result.body = build_.sequence({build_.fire(self.transitions[id]), result.body});
                   }
                   return result;
@@ -191,6 +190,11 @@ Lowering::Move Lowering::either(std::vector<Move> moves) {
 Lowering::Move Lowering::first_of(Move first, Move second) {
   if (is_never(first)) return second;
   if (is_never(second) || !may_block(first)) return first;
+  // C can have unknowns, and then a statement may block for some of their values.
+  if (first.may_fail && guest_ != nullptr) {
+    return {build_.boolean(true), build_.prefer(statement_of(first), statement_of(second)),
+            may_block(second)};
+  }
   const StmtId body = first.may_fail ? build_.or_else(statement_of(first), statement_of(second))
                                      : build_.branch(first.guard, first.body, statement_of(second));
   return {build_.boolean(true), body, may_block(second)};

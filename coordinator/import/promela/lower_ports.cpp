@@ -39,7 +39,9 @@ Lowering::Move Lowering::port_transfer(Instance& self, StepId step, LeafId port)
     const VarId field = model_.variables.add(
         {.name = fmt::format("field {}", i),
          .sort = is_flag ? Sort::boolean : Sort::integer,
-         .range = is_flag ? Range{0, 1} : Range::of_bits(fields[i].bits, fields[i].is_signed),
+         .range = is_flag               ? Range{0, 1}
+                  : fields[i].bits > 32 ? Range{}
+                                        : Range::of_bits(fields[i].bits, fields[i].is_signed),
          .role = Role::scratch});
     event.enumerations.push_back(is_flag ? none<EnumId> : enumeration(fields[i]));
     steps.push_back(sends ? build_.assign(field, truncate(value(self, statement.arguments[i]), fields[i]))

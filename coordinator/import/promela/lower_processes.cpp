@@ -1,12 +1,15 @@
 #include <algorithm>
 
+#include "coordinator/import/promela/embedded/guest.hpp"
 #include "coordinator/import/promela/lowering.hpp"
 
 namespace trawl::promela {
 
-Lowering::Lowering(const Program& program, const std::vector<std::uint32_t>& outgrown, Model& model)
+Lowering::Lowering(const Program& program, const std::vector<std::uint32_t>& outgrown, Model& model,
+                   Guest* guest)
     : program_(program),
       model_(model),
+      guest_(guest),
       build_(model),
       flow_(program),
       automata_(automata(program, flow_, model.sources)),
@@ -24,6 +27,7 @@ Lowering::Lowering(const Program& program, const std::vector<std::uint32_t>& out
 }
 
 void Lowering::run() {
+  if (guest_ != nullptr) guest_->begin(build_);
   declare_all();
   find_waiting_points();
   for (auto& [slot, instance] : processes_) lower_machine(instance);
@@ -33,6 +37,7 @@ void Lowering::run() {
   lower_marks();
   lower_properties();
   summarise();
+  if (guest_ != nullptr) guest_->finish();
 }
 
 StmtId Lowering::initial_state() {
@@ -66,6 +71,7 @@ StmtId Lowering::start(Instance& self) {
   std::vector<StmtId> steps{build_.go(self.machine, self.automaton->entry)};
   if (process_count_ != none<VarId>)
     steps.push_back(build_.assign(process_count_, build_.constant(self.slot.pid + 1)));
+  if (guest_ != nullptr) steps.push_back(guest_->start(self.resident));
   steps.push_back(initialise(self));
   return self.start = build_.sequence(steps);
 }

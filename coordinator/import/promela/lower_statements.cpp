@@ -32,10 +32,11 @@ Lowering::Move Lowering::new_move(Instance& self, StepId step) {
   const Statement* statement = statement_at(self, step);
   if (statement == nullptr) return always(after(self, step));
   if (statement->kind == Kind::send || statement->kind == Kind::receive) return communication(self, step);
+  if (has_embedded(*statement)) return embedded_move(self, step);
   const ExprId guard = can_run(self, step);
   if (build_.constant_value(guard) == 0) return never();
-  return {guard, build_.sequence(
-                     {build_.fire(self.transitions[step]), effect(self, *statement), after(self, step)})};
+  const StmtId fire = is_silent(self, step) ? build_.skip() : build_.fire(self.transitions[step]);
+  return {guard, build_.sequence({fire, effect(self, *statement), after(self, step)})};
 }
 
 StmtId Lowering::effect(Instance& self, const Statement& statement) {
@@ -78,6 +79,7 @@ ExprId Lowering::can_run(Instance& self, StepId step) {
   if (self.automaton->steps[step].dies) return equal(process_count(), self.slot.pid + 1);
   const Statement* statement = statement_at(self, step);
   if (statement == nullptr) return build_.boolean(true);
+  if (statement->kind == Kind::foreign) return embedded_can_run(self, *statement);
   if (statement->kind == Kind::condition)
     return build_.convert(value(self, statement->subject), Sort::boolean);
   if (statement->kind != Kind::send && statement->kind != Kind::receive) return build_.boolean(true);
@@ -115,6 +117,12 @@ ExprId Lowering::provided(Instance& self) {
 const Statement* Lowering::statement_at(const Instance& self, StepId step) const {
   const StatementId id = self.automaton->steps[step].statement;
   return id == none<StatementId> ? nullptr : &program_[id];
+}
+
+bool Lowering::is_silent(const Instance& self, StepId step) const {
+  const Statement* statement = statement_at(self, step);
+  if (statement == nullptr) return !self.automaton->steps[step].dies;
+  return statement->text.empty() || (statement->kind == Kind::foreign && !statement->written);
 }
 
 bool Lowering::is_claim(const Instance& self) const {

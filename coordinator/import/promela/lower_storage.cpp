@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "coordinator/import/promela/embedded/guest.hpp"
 #include "coordinator/import/promela/hidden.hpp"
 #include "coordinator/import/promela/lowering.hpp"
 
@@ -142,7 +143,7 @@ void Lowering::declare_transitions(Instance& self) {
     Transition transition{self.machine,  step.source, step.target, step.dies ? "-end-" : "skip",
                           step.position, false};
     if (const Statement* statement = statement_at(self, id)) {
-      transition.label = statement->text;
+      if (!statement->text.empty()) transition.label = statement->text;
       transition.written = statement->written;
     }
     self.transitions.add(model_.transitions.add(std::move(transition)));
@@ -150,13 +151,19 @@ void Lowering::declare_transitions(Instance& self) {
 }
 
 void Lowering::declare_variables(Instance& self, const std::vector<Constant>& arguments) {
+  if (guest_ != nullptr)
+    self.resident = guest_->admit(program_, self.slot.process, self.slot.pid, self.name, self.machine);
   Values known = globals_.constants;
   add_initial_values(
       program_, self.slot, arguments, [](const Leaf& leaf) { return leaf.writers.empty(); }, known);
   for (const LeafId id : leaves(self)) {
     const Leaf& leaf = program_[id];
     if (leaf.channel) declare_queue(self, id);
-    if (known.contains(id)) {
+    if (leaf.foreign) {
+      const VarId variable = self.variables[id] = guest_->variable(self.resident, program_, id);
+      if (leaf.type.kind != Scalar::Kind::number)
+        model_.variables[variable].enumeration = enumeration(leaf.type);
+    } else if (known.contains(id)) {
       self.constants[id] = known[id];
     } else if (!leaf.is_fixed_channel()) {
       self.variables[id] =
@@ -254,7 +261,7 @@ StmtId Lowering::clear(Instance& self) {
     used.insert(used.end(), queue->fields.begin(), queue->fields.end());
   }
   std::vector<StmtId> steps;
-  steps.reserve(used.size());
+  if (guest_ != nullptr) steps.push_back(guest_->clear(self.resident));
   for (const VarId variable : used)
     steps.push_back(fill(variable, [&](ExprId) { return build_.constant(0); }));
   return build_.sequence(steps);

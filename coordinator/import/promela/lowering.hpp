@@ -8,11 +8,14 @@
 
 namespace trawl::promela {
 
+class Guest;
+
 /// Writes a Program as a pivot model. It is one class because Promela's parts refer to each other: an
 /// expression can ask whether a process is enabled, and a send runs another process's receive.
 class Lowering {
  public:
-  Lowering(const Program& program, const std::vector<std::uint32_t>& outgrown, Model& model);
+  /// `guest` is null for a model without C.
+  Lowering(const Program& program, const std::vector<std::uint32_t>& outgrown, Model& model, Guest* guest);
 
   void run();
 
@@ -71,6 +74,11 @@ class Lowering {
     std::map<LeafId, VarId> variables;
     std::vector<Queue*> queues;
     Table<StepId, TransitionId> transitions;
+    /// Claims use that of the globals.
+    ResidentId resident{};
+    /// The C that must run before the values of the statement being lowered are read, if it can wait for
+    /// that.
+    std::optional<std::vector<StmtId>> prelude;
 
     std::map<StepId, Move> moves;
     std::map<std::uint32_t, StmtId> turns;
@@ -197,6 +205,14 @@ class Lowering {
   ExprId provided(Instance& self);
   [[nodiscard]] const Statement* statement_at(const Instance& self, StepId step) const;
   [[nodiscard]] bool is_claim(const Instance& self) const;
+  [[nodiscard]] bool is_silent(const Instance& self, StepId step) const;
+
+  // embedded/lower_embedded.cpp
+  [[nodiscard]] bool has_embedded(const Statement& statement) const;
+  Move embedded_move(Instance& self, StepId step);
+  ExprId embedded_can_run(Instance& self, const Statement& statement);
+  ExprId embedded_value(Instance& self, const Expression& expression);
+  std::vector<ExprId> lazy_values(Instance& self, const Expression& expression);
 
   // lower_processes.cpp: birth, death, priorities and the whole system.
   StmtId initial_state();
@@ -218,6 +234,7 @@ class Lowering {
 
   const Program& program_;
   Model& model_;
+  Guest* guest_;
   Builder build_;
   ChannelFlow flow_;
   Table<ProcessId, Automaton> automata_;

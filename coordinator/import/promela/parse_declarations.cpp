@@ -236,6 +236,7 @@ void Parser::record_definition() {
       for (Leaf& leaf : field.leaves) {
         leaf.name = fmt::format(".{}", leaf.name);
         leaf.hidden |= hidden;
+        leaf.records.emplace(leaf.records.begin(), title.text);
         record.leaves.push_back(std::move(leaf));
       }
     } while (in_.accept(","));

@@ -211,6 +211,7 @@ ExpressionId Parser::built_in() {
 
 ExpressionId Parser::named() {
   if (at_remote_reference()) return remote_reference();
+  if (const ExpressionId embedded = embedded_expression(); embedded != none<ExpressionId>) return embedded;
   const auto mtype = mtype_names_.find(in_.peek().text);
   if (mtype != mtype_names_.end()) {
     Expression value = mtype->second;

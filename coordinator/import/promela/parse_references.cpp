@@ -9,6 +9,7 @@ namespace trawl::promela {
 using Kind = Expression::Kind;
 
 Parser::Place Parser::place() {
+  if (at_c_variable()) return c_variable();
   const Token title = name("an expression");
   const Member* variable = variable_named(title.text);
   if (variable != nullptr) return selectors(title, *variable);

@@ -55,6 +55,7 @@ Sequence Parser::sequence() {
 
 void Parser::step(Sequence& out) {
   if (at_declaration()) return declaration(out);
+  if (embedded_declaration()) return;
   if (in_.accept("xr") || in_.accept("xs")) {
     do {
       channel(reference(place()));
@@ -155,6 +156,7 @@ Statement Parser::compound(Kind kind) { return {.kind = kind, .parts = {braces()
 
 Statement Parser::simple_statement() {
   const Position position = in_.position();
+  if (at_embedded_statement()) return embedded_statement();
   if (in_.accept("else")) return {.kind = Kind::otherwise};
   if (in_.accept("break")) return {.kind = Kind::leave};
   if (in_.accept("goto")) return {.kind = Kind::jump, .name = std::string(name("a label").text)};

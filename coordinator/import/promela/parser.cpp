@@ -48,8 +48,7 @@ ExpressionId Parser::parse_property(std::vector<Token> tokens, Dialect dialect) 
 }
 
 void Parser::unit() {
-  refuse_embedded_c();
-  if (in_.accept(";")) return;
+  if (in_.accept(";") || embedded_declaration()) return;
   if (in_.is("active") || in_.is("proctype") || in_.is("D_proctype") || in_.is("init")) return proctype();
   if (in_.is("never") || in_.is("trace") || in_.is("notrace")) return observer();
   if (in_.accept("typedef")) return record_definition();
@@ -223,8 +222,8 @@ std::int32_t Parser::priority_clause() {
 }
 
 Token Parser::name(std::string_view what) {
-  refuse_embedded_c();
-  if (in_.peek().kind != Token::Kind::name || std::ranges::binary_search(keywords, in_.peek().text)) {
+  if (in_.peek().kind != Token::Kind::name || std::ranges::binary_search(keywords, in_.peek().text) ||
+      std::ranges::binary_search(embedded_c, in_.peek().text)) {
     in_.expected(what);
   }
   return in_.take();
@@ -240,12 +239,6 @@ Token Parser::new_name(std::string_view what) {
     fail(token.position, fmt::format("'{}' is already declared", text));
   }
   return token;
-}
-
-void Parser::refuse_embedded_c() const {
-  if (std::ranges::count(embedded_c, in_.peek().text) > 0) {
-    fail(in_.position(), fmt::format("embedded C ('{}') is not supported", in_.peek().text));
-  }
 }
 
 void Parser::fail(Position position, std::string_view cause) const { model_->sources.fail(position, cause); }

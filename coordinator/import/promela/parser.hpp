@@ -7,6 +7,10 @@
 
 namespace trawl::promela {
 
+class Guest;
+class Preprocessor;
+struct Insertion;
+
 /// Reads preprocessed tokens into a Program. Promela declares names before their use and expands inlines as
 /// text, so names are resolved on the way.
 class Parser {
@@ -15,8 +19,12 @@ class Parser {
   enum class Dialect : std::uint8_t { plain, implications, temporal };
 
   /// Warnings go to `model`.
-  Parser(Model& model, Program& program)
-      : model_(&model), program_(&program), in_(model.sources, {Token{}}) {}
+  Parser(Model& model, Program& program, Preprocessor& preprocessor, Guest& guest)
+      : model_(&model),
+        program_(&program),
+        preprocessor_(&preprocessor),
+        guest_(&guest),
+        in_(model.sources, {Token{}}) {}
 
   void parse_model(std::vector<Token> tokens);
   /// An expression in the outermost scope of the model.
@@ -90,7 +98,6 @@ class Parser {
   std::int32_t priority_clause();
   Token name(std::string_view what);
   Token new_name(std::string_view what);
-  void refuse_embedded_c() const;
   [[noreturn]] void fail(Position position, std::string_view cause) const;
   void warn(Position position, std::string_view cause);
   Process& process() { return program_->processes[process_]; }
@@ -139,6 +146,16 @@ class Parser {
   StatementId counting(ExpressionId counter, const std::string& name, Position position);
   Statement counted_loop(Sequence round, StatementId increment);
 
+  // embedded/parse_embedded.cpp
+  bool embedded_declaration();
+  [[nodiscard]] bool at_embedded_statement() const;
+  Statement embedded_statement();
+  ExpressionId embedded_expression();
+  [[nodiscard]] bool at_c_variable() const;
+  Place c_variable();
+  Statement c_body();
+  StatementId inserted(const Insertion& insertion, Position position);
+
   // parse_expressions.cpp
   ExpressionId expression();
   /// These may give a record, a `run` or `_`, which only some places take.
@@ -177,6 +194,8 @@ class Parser {
 
   Model* model_;
   Program* program_;
+  Preprocessor* preprocessor_;
+  Guest* guest_;
   Cursor in_;
   Dialect dialect_ = Dialect::plain;
   std::uint32_t depth_ = 0;
@@ -202,6 +221,8 @@ class Parser {
   /// No statement of the body has begun, so a declaration costs no step.
   bool leading_ = true;
   std::vector<LabelUse> jumps_;
+  /// The C function in which the text being read replaces a statement.
+  std::string c_function_;
   /// For each inline being expanded, the variable that its `return` assigns.
   std::vector<ExpressionId> inline_results_;
   /// For each scope, the counter that its `for (message in channel)` loops share.

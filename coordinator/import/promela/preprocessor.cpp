@@ -48,6 +48,12 @@ std::vector<Token> Preprocessor::read(FileId file) {
   return ended(std::move(tokens), scanned_[file].back().position);
 }
 
+std::vector<Token> Preprocessor::read(const Text& text) {
+  const std::vector<Token> scanned = lexer_.scan(text);
+  open_.push_back({.tokens = &scanned});
+  return ended(macros_.expand([&] { return next_token(); }), scanned.back().position);
+}
+
 void Preprocessor::open(FileId file, Position from) {
   if (included_once_.contains(file)) return;
   if (open_.size() == max_include_depth) {

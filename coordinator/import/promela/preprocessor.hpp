@@ -16,6 +16,7 @@ class Preprocessor {
 
   /// The tokens of `file`, then `end`. Macros stay defined from one call to the next.
   std::vector<Token> read(FileId file);
+  std::vector<Token> read(const Text& text);
 
  private:
   struct Conditional {

@@ -15,6 +15,9 @@ enum class ExpressionId : std::uint32_t {};
 enum class StatementId : std::uint32_t {};
 enum class ProcessId : std::uint32_t {};
 enum class LabelId : std::uint32_t {};
+/// A piece of embedded C, and the C of one process or of the globals: see `Guest`.
+enum class ForeignId : std::uint32_t {};
+enum class ResidentId : std::uint32_t {};
 
 inline constexpr std::uint32_t max_processes = 255;
 inline constexpr std::uint32_t max_channels = 255;
@@ -46,6 +49,8 @@ struct Leaf {
   std::string name;  ///< With a `[]` for each dimension.
   Scalar type;
   std::vector<std::uint32_t> dimensions;
+  /// The types of the records around it, outermost first.
+  std::vector<std::string> records;
   /// Cell `i` starts as `initial[i % period]`, or as the last of these.
   std::vector<ExpressionId> initial;
   std::uint32_t period = 1;
@@ -54,6 +59,8 @@ struct Leaf {
   std::uint32_t first_channel = 0;
   ProcessId owner = none<ProcessId>;
   bool hidden = false;
+  /// Embedded C names it too, and has its variable.
+  bool foreign = false;
   /// The processes with a statement that assigns it.
   std::set<ProcessId> writers;
   Position position;
@@ -87,6 +94,7 @@ struct Expression {
     at_label,  ///< `process` is at `label`. The operand, if any, is its pid.
     remote,    ///< A variable of `process`, then perhaps its pid.
     formula,   ///< `connective`.
+    foreign,   ///< `c_expr`.
     record,    ///< Only while parsing: record type `value`, from `leaf` on, with its indices.
     run,       ///< Only while parsing: proctype `text` with priority `value`.
   };
@@ -100,6 +108,7 @@ struct Expression {
   LeafId leaf = none<LeafId>;
   ProcessId process = none<ProcessId>;
   LabelId label = none<LabelId>;
+  ForeignId foreign = none<ForeignId>;
   std::vector<ExpressionId> operands;
   Position position;
   std::uint32_t depth = 0;
@@ -121,6 +130,7 @@ struct Statement {
     assertion,     ///< `subject`.
     print,         ///< The format is `name`.
     set_priority,  ///< The arguments are a pid and a priority.
+    foreign,       ///< A step of C, which may take `arguments`.
     jump,          ///< `goto label`.
     leave,         ///< `break`.
     selection,     ///< Each part is an option.
@@ -140,6 +150,7 @@ struct Statement {
   ProcessId process = none<ProcessId>;
   LabelId label = none<LabelId>;
   std::string name;
+  ForeignId foreign = none<ForeignId>;
 
   std::vector<LabelId> labels;  ///< Those in front of it.
   ProcessId owner = none<ProcessId>;

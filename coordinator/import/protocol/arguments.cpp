@@ -35,6 +35,11 @@ Room room_for(const Term& term, const Action& action) {
 
 }  // namespace
 
+std::size_t most_pending(const Term& frame, const Action& action) {
+  const Room room = room_for(frame, action);
+  return room.in_calls + room.alone;
+}
+
 std::vector<Literal> arguments_for(const Sources& sources, const ValueSets& sets, const Action& action,
                                    const Parameter& parameter) {
   std::vector<Literal> values;
@@ -56,8 +61,7 @@ std::vector<Literal> arguments_for(const Sources& sources, const ValueSets& sets
 Mailbox::Mailbox(Builder& builder, const Term& frame, Action action, const PortUse* use)
     : build_(&builder), action_(std::move(action)), use_(use) {
   Model& model = builder.model();
-  const Room room = room_for(frame, action_);
-  for (std::size_t i = 0; i < room.in_calls + room.alone; ++i) {
+  for (std::size_t left = most_pending(frame, action_); left > 0; --left) {
     const std::string name = "pending " + action_.event();
     Slot& slot = slots_.emplace_back(Slot{add_flag(model, name)});
     for (const StmtId unknown : use == nullptr ? std::vector<StmtId>{} : use->unknowns) {

@@ -10,6 +10,9 @@ namespace trawl::protocol {
 std::vector<Literal> arguments_for(const Sources& sources, const ValueSets& sets, const Action& action,
                                    const Parameter& parameter);
 
+/// How many of `action` can be pending at once.
+std::size_t most_pending(const Term& frame, const Action& action);
+
 /// The messages of one action that the environment has emitted and the component has not yet taken. Their
 /// values are fixed when they are emitted, so a component cannot pick those that suit it.
 class Mailbox {

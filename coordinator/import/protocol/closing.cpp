@@ -38,6 +38,14 @@ void seek_paths(Builder& build) {
   model.step = build.sequence(clearing);
 }
 
+/// A run that the implementation cuts short has halted.
+VarId halting_flag(Model& model) {
+  for (const VarId id : model.variables.ids()) {
+    if (model.variables[id].name == cut_flag) return id;
+  }
+  return add_flag(model, "halted");
+}
+
 bool has_unknowns(const Model& model, const std::vector<StmtId>& roots) {
   return std::ranges::any_of(reachable_statements(model, roots),
                              [&](StmtId id) { return model.stmts[id].kind == StmtKind::fresh; });
@@ -321,7 +329,7 @@ class Closer {
   Builder build_;
   ValueSets values_;
   Round::Kind kind_;
-  VarId halted_ = add_flag(model_, "halted");
+  VarId halted_ = halting_flag(model_);
   VarId waiting_ = add_flag(model_, "waiting");
   std::vector<PortUse> uses_;
   std::optional<Follower> frame_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/model/walk.hpp"
+#include "coordinator/import/protocol/arguments.hpp"
 #include "coordinator/import/protocol/parser.hpp"
 
 namespace trawl::protocol {
@@ -164,6 +165,32 @@ class PortFinder {
   std::map<StmtId, std::vector<StmtId>> made_before_;
 };
 
+ImportOptions options_of(const Component& component, const ImportOptions& options) {
+  return {.path = component.implementation,
+          .defines = options.defines,
+          .include_folders = options.include_folders,
+          .outgrown = options.outgrown};
+}
+
+/// The frame's methods as functions of C.
+std::vector<harness::Method> methods_of(const Component& component, const Sources& sources) {
+  std::vector<harness::Method> methods;
+  const Actions& alphabet = component.frame->alphabet;
+  for (const TermPtr& event : events_of(component.frame)) {
+    const Action& action = event->action;
+    if (!alphabet.contains({action.method, !action.response, !action.emits}) ||
+        alphabet.contains(action.inverse())) {
+      sources.fail(event->position, fmt::format("{} is a function of C, so it needs a request one way and a "
+                                                "response the other way",
+                                                action.method));
+    }
+    if (action.response || std::ranges::count(methods, action.method, &harness::Method::name) > 0) continue;
+    methods.push_back({action.method, port_name(action), !action.emits,
+                       static_cast<std::uint32_t>(most_pending(*component.frame, action)), event->position});
+  }
+  return methods;
+}
+
 }  // namespace
 
 std::string port_name(const Action& action) {
@@ -173,13 +200,14 @@ std::string port_name(const Action& action) {
 }
 
 Model import_implementation(const Component& component, const ImportOptions& options, Sources sources) {
-  ImportOptions own{.path = component.implementation,
-                    .defines = options.defines,
-                    .include_folders = options.include_folders,
-                    .outgrown = options.outgrown};
+  ImportOptions own = options_of(component, options);
   for (const Action& action : component.frame->alphabet) own.ports.push_back(port_name(action));
   for (const Literal& invariant : component.invariants) own.invariants.push_back(invariant.spelling);
   open_file(sources, own.path, component.implementation_position);
+  if (language_for(own).name == "c") {
+    const std::vector<harness::Method> methods = methods_of(component, sources);
+    return harness::import_component(own, methods, std::move(sources));
+  }
   if (language_for(own).composes) {
     sources.fail(component.implementation_position,
                  "an implementation is a model, not a protocol or an architecture");
@@ -189,6 +217,13 @@ Model import_implementation(const Component& component, const ImportOptions& opt
 
 std::vector<PortUse> find_ports(const Model& implementation, const Component& component) {
   return PortFinder(implementation, component).find();
+}
+
+harness::Prototypes prototypes_of(const Component& component, const ImportOptions& options,
+                                  const Sources& sources) {
+  const ImportOptions own = options_of(component, options);
+  if (own.path.empty() || language_for(own).name != "c") return {};
+  return harness::prototypes_of(own, methods_of(component, sources), sources);
 }
 
 Signatures signatures_of(const Component& component, const ImportOptions& options, const Sources& sources) {

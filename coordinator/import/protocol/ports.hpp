@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/model/builder.hpp"
+#include "coordinator/import/harness/component.hpp"
 #include "coordinator/import/protocol/architecture.hpp"
 
 namespace trawl::protocol {
@@ -29,6 +30,10 @@ struct PortUse {
 
 /// Throws InputError if ports are used in a way that a frame cannot follow.
 std::vector<PortUse> find_ports(const Model& implementation, const Component& component);
+
+/// The C types of the methods that the implementation defines or calls; none unless it is in C.
+harness::Prototypes prototypes_of(const Component& component, const ImportOptions& options,
+                                  const Sources& sources);
 
 /// Those that `component` declares, and for its other methods those that its implementation shows.
 Signatures signatures_of(const Component& component, const ImportOptions& options, const Sources& sources);
