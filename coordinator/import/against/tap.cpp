@@ -45,7 +45,12 @@ Tap::Tap(Builder& builder, std::vector<Drawn> drawn)
   std::erase_if(observes, [&](StmtId id) { return model.stmts[id].kind != StmtKind::observe; });
   std::ranges::sort(observes);
   for (std::size_t number = 0; number < drawn_.size(); ++number) {
-    const Drawn& message = drawn_[number];
+    Drawn& message = drawn_[number];
+    // A machine without events of its own, such as a diagram's actor, is seen only as the environment.
+    for (Part* part : {&message.from, &message.to}) {
+      const auto is_own = [&](const Event& event) { return part->instance_of(event.machine).has_value(); };
+      if (std::ranges::none_of(model.events, is_own)) *part = {};
+    }
     for (const StmtId observe : observes) {
       if (const std::optional<End> end = end_at(observe, message.name)) routes_[number].ends.push_back(*end);
     }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/model/graph.hpp"
+#include "coordinator/import/sequence/order.hpp"
 
 namespace trawl::sequence {
 namespace {
@@ -194,46 +194,6 @@ class Projector {
   std::map<const Item*, Index> choices_;
   Index ranks_ = 0;
 };
-
-/// An occurrence that would have to come before itself, or `absent`. Occurrences are the first vertices, and
-/// a loop counts as one round.
-Index cyclic_occurrence(const Diagram& diagram, const Flow& flow) {
-  const auto count = static_cast<Index>(diagram.occurrences.size());
-  const auto of_occurrence = [&](Index occurrence) {
-    const Index message = diagram.occurrences[occurrence].message;
-    return message != absent && flow.joint[message] ? diagram.messages[message].send : occurrence;
-  };
-  const auto of_node = [&](Index node) {
-    return flow.nodes[node].kind == Node::Kind::occurrence ? of_occurrence(flow.nodes[node].what)
-                                                           : count + node;
-  };
-  Graph order(count + flow.nodes.size());
-  for (Index id = 0; id < flow.nodes.size(); ++id) {
-    const Node& node = flow.nodes[id];
-    if (node.kind == Node::Kind::fork) {
-      for (const Index thread : flow.nodes[node.next[0]].threads) {
-        order[of_node(id)].push_back(of_node(flow.threads[thread].start));
-        order[of_node(flow.threads[thread].nodes[0])].push_back(of_node(node.next[0]));
-      }
-    }
-    for (const Index next : node.next) {
-      const Node& head = flow.nodes[next];
-      const bool repeats = head.kind == Node::Kind::loop && next < id && id <= head.next[0];
-      order[of_node(id)].push_back(of_node(repeats ? head.next[1] : next));
-    }
-  }
-  for (Index id = 0; id < diagram.messages.size(); ++id) {
-    const Message& message = diagram.messages[id];
-    if (message.send != absent && message.receive != absent && !flow.joint[id])
-      order[message.send].push_back(message.receive);
-  }
-  for (const auto& [from, to] : diagram.orderings) order[of_occurrence(from)].push_back(of_occurrence(to));
-  const Components components(order);
-  for (Index occurrence = 0; occurrence < count; ++occurrence) {
-    if (components.on_cycle(occurrence)) return occurrence;
-  }
-  return absent;
-}
 
 /// A message whose two ends are both timed may take time, and so needs two steps.
 std::vector<bool> joint_messages(const Diagram& diagram, const Flow& flow) {

@@ -7,6 +7,7 @@
 #include "coordinator/import/possibility.hpp"
 #include "coordinator/import/sequence/conditions.hpp"
 #include "coordinator/import/sequence/expand.hpp"
+#include "coordinator/import/sequence/order.hpp"
 #include "coordinator/import/sequence/walker.hpp"
 
 namespace trawl::sequence {
@@ -54,6 +55,11 @@ class Lowering {
   }
 
  private:
+  struct TimedEnd {
+    VarId which = none<VarId>;
+    std::map<std::int64_t, StmtId> cases;
+  };
+
   /// While the operands of `par` run, their lifeline stands at the outermost join.
   void place_threads() {
     joins_.assign(flow_.threads.size(), 0);
@@ -96,8 +102,31 @@ class Lowering {
                                            std::move(label), node.position, written}));
   }
 
+  // Clocks are left to the end of the step. In the machines' moves they would make the search work out their
+  // bounds for each location, which takes long here and gains nothing.
   StmtId happen(Index occurrence) {
-    return b_.sequence({walker_.effect(occurrence), conditions_.note(occurrence)});
+    const Index message = diagram_.occurrences[occurrence].message;
+    std::vector<StmtId> steps{walker_.effect(occurrence)};
+    if (message != absent) steps.push_back(conditions_.note(occurrence));
+    if (const StmtId timed = walker_.stopwatches().at(occurrence); !b_.is_skip(timed)) {
+      TimedEnd& end =
+          timed_ends_[message != absent && diagram_.messages[message].receive == occurrence ? 1 : 0];
+      if (end.cases.empty())
+        end.which =
+            add_counter(model_, "timed event", 0, std::ssize(diagram_.occurrences), {}, Role::scratch);
+      end.cases[occurrence + 1] = timed;
+      steps.push_back(b_.assign(end.which, b_.constant(occurrence + 1)));
+    }
+    return b_.sequence(steps);
+  }
+
+  StmtId tend_clocks() {
+    std::vector<StmtId> steps;
+    for (const TimedEnd& end : timed_ends_) {
+      if (!end.cases.empty()) steps.push_back(b_.select(b_.load(end.which), end.cases, b_.skip()));
+    }
+    steps.push_back(walker_.stopwatches().rest());
+    return b_.sequence(steps);
   }
 
   StmtId arrive(const Node& node) {
@@ -135,7 +164,7 @@ class Lowering {
     for (const Index other : mark.lifelines) {
       if (other != lifeline) steps.push_back(walker_.summon(other, node.what));
     }
-    steps.push_back(walker_.effect(node.what));
+    steps.push_back(happen(node.what));
     steps.push_back(barrier ? walker_.catch_up() : b_.skip());
     return b_.sequence(steps);
   }
@@ -182,7 +211,7 @@ class Lowering {
     model_.step =
         b_.sequence({b_.fresh(delay), b_.assume(b_.binary(Op::less_equal, b_.constant(0), b_.load(delay))),
                      b_.add({.kind = StmtKind::elapse, .exprs = {b_.load(delay)}}),
-                     b_.assume(walker_.stopwatches().in_time()), model_.step});
+                     b_.assume(walker_.stopwatches().in_time()), model_.step, tend_clocks()});
     model_.interleaved = false;
     for (std::size_t number = 1; const auto& [position, met] : walker_.stopwatches().met()) {
       add_possibility(b_, fmt::format("timing:{}", number++),
@@ -199,6 +228,8 @@ class Lowering {
   Conditions conditions_;
   EnumId links_;
   std::vector<std::uint32_t> joins_;
+  /// A step has at most one send or mark, and then at most one receive.
+  std::array<TimedEnd, 2> timed_ends_;
   std::map<std::string, std::int64_t> link_numbers_;
   std::map<std::tuple<EventKind, std::string, Index, std::vector<Sort>>, EventId> events_;
 };
@@ -244,6 +275,7 @@ void lower(const std::vector<Diagram>& file, const ImportOptions& options, Model
   const Flow flow(diagram, lead_of(options.defines, model.sources), model.sources);
   Lowering(diagram, flow, model).lower(options);
   add_remarks(diagram, model);
+  std::ranges::move(timing_conflicts(diagram, flow, model.sources), std::back_inserter(model.warnings));
 }
 
 }  // namespace trawl::sequence

@@ -45,10 +45,16 @@ Stopwatches::Stopwatches(Builder& builder, const Diagram& diagram, const Flow& f
 
 VarId Stopwatches::add_clock(Position position) {
   Model& model = b_.model();
-  return model.variables.add({.name = fmt::format("clock{}", model.variables.size()),
+  const int earlier = clocks_by_line_[position.line]++;
+  return model.variables.add({.name = fmt::format("clock_line{}{}", position.line,
+                                                  earlier > 0 ? fmt::format("_{}", earlier + 1) : ""),
                               .sort = Sort::rational,
                               .role = Role::clock,
                               .position = position});
+}
+
+void Stopwatches::rest_unless(ExprId running, VarId clock) {
+  rests_.push_back(b_.branch(running, b_.skip(), b_.assign(clock, b_.constant(0))));
 }
 
 ExprId Stopwatches::time(std::int64_t nanoseconds) {
@@ -89,6 +95,7 @@ void Stopwatches::watch_latest(const Timing& timing) {
   const Index loop = flow_.contexts[end].loop;
   const VarId clock = add_clock(timing.position);
   const VarId running = add_counter(b_.model(), "running", 0, 1, timing.position);
+  rest_unless(has_value(b_, running, 1), clock);
   const bool tested_again = loop != absent && !flow_.encloses(loop, start);
   const StmtId stop = tested_again ? b_.skip() : b_.assign(running, b_.constant(0));
   effects_[to].push_back(
@@ -111,6 +118,13 @@ void Stopwatches::watch_rounds(const Timing& timing) {
   const auto in_ring = [&](ExprId offset) {
     return b_.binary(Op::remainder, b_.binary(Op::add, b_.load(oldest), offset), b_.constant(room));
   };
+  for (std::int64_t i = 0; i < room; ++i) {
+    const ExprId turn = b_.binary(
+        Op::remainder, b_.binary(Op::subtract, b_.constant(room + i), b_.load(oldest)), b_.constant(room));
+    rest_unless(b_.any({b_.binary(Op::less, turn, b_.load(ahead)),
+                        b_.binary(Op::less, turn, b_.unary(Op::negate, b_.load(ahead)))}),
+                clocks[i]);
+  }
   for (const int sign : {1, -1}) {
     const Timing own = sign > 0 ? timing : turned(timing);
     const ExprId lead = sign > 0 ? b_.load(ahead) : b_.unary(Op::negate, b_.load(ahead));

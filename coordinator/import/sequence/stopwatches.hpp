@@ -13,6 +13,8 @@ class Stopwatches {
 
   /// What the constraints test and note when `occurrence` happens.
   StmtId at(Index occurrence) { return b_.sequence(effects_[occurrence]); }
+  /// Zeroes the clocks that measure nothing just now, so that they keep no states apart.
+  StmtId rest() { return b_.sequence(rests_); }
   /// False once it is too late for an event that must still happen.
   ExprId in_time() { return b_.all(deadlines_); }
   /// For each constraint that can apply: where it stands, and whether it has been tested and met.
@@ -22,6 +24,7 @@ class Stopwatches {
 
  private:
   VarId add_clock(Position position);
+  void rest_unless(ExprId running, VarId clock);
   ExprId time(std::int64_t nanoseconds);
   ExprId not_late(VarId clock, const Timing& timing);
   StmtId test(VarId clock, const Timing& timing);
@@ -33,6 +36,8 @@ class Stopwatches {
   const Diagram& diagram_;
   const Flow& flow_;
   std::vector<std::vector<StmtId>> effects_;
+  std::vector<StmtId> rests_;
+  std::map<std::uint32_t, int> clocks_by_line_;
   std::vector<ExprId> deadlines_;
   std::vector<std::pair<Position, VarId>> met_;
   VarId since_start_ = none<VarId>;

@@ -249,12 +249,10 @@ StmtId Walker::summon(Index lifeline, Index occurrence) {
   return b_.sequence({b_.assign(wanted_, b_.constant(occurrence)), seeker->second});
 }
 
-StmtId Walker::effect(Index occurrence) {
-  return b_.sequence({b_.sequence(tokens_[occurrence]), stopwatches_.at(occurrence)});
-}
+StmtId Walker::effect(Index occurrence) { return b_.sequence(tokens_[occurrence]); }
 
 StmtId Walker::perform(Index occurrence) {
-  std::vector<StmtId> steps{effect(occurrence)};
+  std::vector<StmtId> steps{effect(occurrence), stopwatches_.at(occurrence)};
   for (const Index lifeline : diagram_.occurrences[occurrence].lifelines)
     steps.push_back(summon(lifeline, occurrence));
   return b_.sequence(steps);

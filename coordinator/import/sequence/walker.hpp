@@ -22,9 +22,9 @@ class Walker {
   StmtId start();
   /// Brings `lifeline` to `occurrence` and past it, without its effect.
   StmtId summon(Index lifeline, Index occurrence);
-  /// What `occurrence` needs of messages, orderings and clocks, and does to them.
+  /// What `occurrence` needs of messages and orderings, and does to them.
   StmtId effect(Index occurrence);
-  /// Brings all its lifelines to `occurrence`, and lets it happen.
+  /// Brings all its lifelines to `occurrence`, and lets it happen, with its clocks.
   StmtId perform(Index occurrence);
   /// Every lifeline follows what has been decided.
   [[nodiscard]] StmtId catch_up() const { return catch_up_; }

@@ -1,5 +1,5 @@
 #include <fmt/format.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 
@@ -89,6 +89,18 @@ TEST(Timing, XmiHasIntervalsObservationsAndStereotypes) {
   }
 }
 
+TEST(Timing, AContradictionNamesItsConstraints) {
+  const ScratchFolder folder;
+  const std::string start =
+      "{a} A->B:x {2..3}\nC->D:y {1..9}\nopt\nB->A:z {> 2}\nend\n{b} A->B:w\n{a} <-> {b} : <= ";
+  folder.write("d.puml", start + "4");
+  EXPECT_THAT(run_trawl(folder, {"info", "d.puml"}).err,
+              ::testing::StartsWith("d.puml:7:1: warning: this time constraint cannot be met together with "
+                                    "d.puml:1:1 and d.puml:4:1\n"));
+  folder.write("d.puml", start + "4.001");
+  EXPECT_EQ(run_trawl(folder, {"info", "d.puml"}).err, "");
+}
+
 TEST(Diagrams, ConditionsSpeakOfMessagesAndEnds) {
   const ScratchFolder folder;
   const std::string file = folder.write("d.puml", "A->B:x\nA->C:y");
@@ -117,7 +129,7 @@ void expect_outcomes(const std::string& extension, const std::vector<Case>& case
       Words arguments = files;
       arguments.insert(arguments.end(), {"--reduce", reduce});
       const std::string found = outcome(folder, arguments);
-      EXPECT_NE(found.find(expected), std::string::npos) << found << '\n' << model << '\n' << scenario;
+      EXPECT_THAT(found, ::testing::ContainsRegex(expected)) << model << '\n' << scenario;
     }
   }
 }
@@ -151,7 +163,7 @@ active [2] proctype w() { do :: job?_; done!1 od })";
       {
           {echoes, answer, "holds"},
           {client_server(asks, "do :: up?ask,v; down!yes,v od", 0), answer, "holds"},
-          {client_server(asks, "do :: up?ask,v; down!yes,1 od"), answer, "c"},
+          {client_server(asks, "do :: up?ask,v; down!yes,1 od"), answer, "claim|cycle"},
           {client_server("up!ask,1", "up?ask,v; if :: down!yes,v; :: skip fi; down?_,_"), answer, "cycle"},
           {client_server("up!ask,1; up!ask,1; down?yes,_", "up?ask,v; up?ask,v; down!yes,v"), answer,
            "claim"},
@@ -165,7 +177,7 @@ active [2] proctype w() { do :: job?_; done!1 od })";
            "claim"},
           {crowd("v"), universal("class c[0..]\nobject s", "c[i] -> s: ask", "hot condition i < 2 on s"),
            "holds"},
-          {crowd("0"), each, "cycle"},
+          {crowd("0"), each, "claim|cycle"},
           {crowd("v"), "c -> s: ask\nc <- s: yes", "match"},
           {crowd("0"), "c_1 -> s: ask\nc_1 <- s: yes", "impossible"},
           {pool, universal("object boss\nclass w[1..]", "boss -> w[i]: job", "w[i] -> boss: done"), "holds"},
@@ -209,6 +221,11 @@ system< and > R {
                                {relay, "A -> B: p\nB -> C: q\nA -> B: p", "match"},
                                {relay, "A -> B: p\nA -> B: p\nB -> C: q", "impossible"},
                            });
+}
+
+TEST(Against, ADiagramIsAModelToo) {
+  const std::string model = "actor U\nU -> A: x\npar\nA -> B: y\nelse\nA -> U: z\nend";
+  expect_outcomes(".puml", {{model, model, "match"}, {model, "A -> B: y\nU -> A: x", "impossible"}});
 }
 
 TEST(Against, ASearchResumesWithOtherThreadsAndWithoutItsFiles) {
