@@ -8,6 +8,7 @@
 #include "common/errors.hpp"
 #include "coordinator/import/against/against.hpp"
 #include "coordinator/import/harness/importer.hpp"
+#include "coordinator/import/lsc/importer.hpp"
 #include "coordinator/import/promela/importer.hpp"
 #include "coordinator/import/protocol/importers.hpp"
 #include "coordinator/import/sequence/plantuml.hpp"
@@ -39,6 +40,7 @@ std::vector<Language>& languages() {
       {"uml", {".uml", ".xmi"}, xmi::import_xmi, true},
       {"plantuml", {".puml", ".plantuml", ".pu", ".wsd", ".iuml"}, sequence::import_plantuml, true},
       {"c", {".c", ".i", ".json", ".prx"}, harness::import_harnessed, true},
+      {"lsc", {".lsc"}, lsc::import_charts},
       {"protocol", {".bp", ".beg"}, protocol::import_protocols, true},
       {"architecture", {".toml"}, protocol::import_architecture, true},
       {"fractal", {".fractal"}, protocol::import_architecture, true},

@@ -27,7 +27,11 @@ class Outliner {
     } else if (subject.kind == Subject::Kind::obligation) {
       trace_.target = {.kind = Target::Kind::condition,
                        .predicate = job_->options.obligations[subject.id].when};
-      if (trace_.target.predicate == job_->model.agenda.running) go_round();
+      const Agenda& agenda = job_->model.agenda;
+      if (trace_.target.predicate == agenda.running &&
+          job_->model.sites[agenda.divergence].kind == SiteKind::divergence) {
+        go_round();
+      }
     } else if (subject.kind == Subject::Kind::milestones) {
       trace_.target = {.kind = Target::Kind::condition, .predicate = job_->options.jump.milestones.back()};
     } else if (subject.kind == Subject::Kind::site) {

@@ -1,13 +1,14 @@
 #include "coordinator/import/lsc/script.hpp"
 
+#include <algorithm>
+
 namespace trawl::lsc {
 namespace {
 
 class ScriptWriter {
  public:
-  ScriptWriter(Model& model, const Charts& charts, const Inputs& inputs,
-               const std::vector<std::uint32_t>& outgrown)
-      : b_(model), charts_(charts), inputs_(inputs), play_(b_, charts, setup(outgrown), halved()) {}
+  ScriptWriter(Model& model, const Charts& charts, const Inputs& inputs, const Setup& setup)
+      : b_(model), charts_(charts), inputs_(inputs), play_(b_, charts, completed(setup), halved()) {}
 
   Script write(bool open_ended) {
     Model& model = b_.model();
@@ -31,9 +32,9 @@ class ScriptWriter {
   }
 
  private:
-  Setup setup(const std::vector<std::uint32_t>& outgrown) {
-    Setup setup{
-        .outgrown = outgrown, .concrete = inputs_.unknowns.empty() && !charts_.timed(), .picks_times = true};
+  Setup completed(Setup setup) {
+    setup.concrete = inputs_.unknowns.empty() && !charts_.timed();
+    setup.picks_times = true;
     setup.violate = [this](Position position, const std::string& message) {
       b_.at(position);
       return b_.fault(b_.site(SiteKind::assertion, message));
@@ -88,17 +89,30 @@ class ScriptWriter {
   std::map<std::size_t, VarId> unknowns_;
 };
 
+Played walk(const Sources& sources, const Charts& charts, const Inputs& inputs, const PathLimits& limits,
+            bool open_ended, Setup setup) {
+  for (;;) {
+    Model model{.name = "charts", .language = "lsc", .sources = sources};
+    Script script = ScriptWriter(model, charts, inputs, setup).write(open_ended);
+    Paths paths = walk_paths(script.model, script.busy, limits);
+    if (!paths.outgrown) return {std::move(script), std::move(paths)};
+    setup.outgrown.push_back(*paths.outgrown);
+  }
+}
+
 }  // namespace
 
 Played play(const Sources& sources, const Charts& charts, const Inputs& inputs, const PathLimits& limits,
             bool open_ended) {
-  for (std::vector<std::uint32_t> outgrown;;) {
-    Model model{.name = "charts", .language = "lsc", .sources = sources};
-    Script script = ScriptWriter(model, charts, inputs, outgrown).write(open_ended);
-    Paths paths = walk_paths(script.model, script.busy, limits);
-    if (!paths.outgrown) return {std::move(script), std::move(paths)};
-    outgrown.push_back(*paths.outgrown);
-  }
+  Played together = walk(sources, charts, inputs, limits, open_ended, {});
+  const bool indexed =
+      std::ranges::any_of(charts.charts, [](const Chart& chart) { return !chart.indices.empty(); });
+  if (!indexed || together.paths.count(Path::Ending::clean) > 0 || together.paths.cut) return together;
+  // The instances of a copy make their choices together, but some may need another order than the rest.
+  Played apart = walk(sources, charts, inputs, limits, open_ended, {.separate = true});
+  if (apart.paths.count(Path::Ending::clean) > 0) return apart;
+  together.paths.cut = apart.paths.cut;
+  return together;
 }
 
 }  // namespace trawl::lsc

@@ -185,6 +185,17 @@ class DashboardTest(unittest.TestCase):
         self.press(Keys.ESCAPE)
         self.assertFalse(self.find("#detail").is_displayed())
 
+    def test_a_violated_chart_shows_its_cut(self) -> None:
+        self.serve(str(EXAMPLES / "lsc" / "railcar.toml"))
+        self.expect("#line-consistent", "violated")
+        self.press(Keys.ARROW_DOWN)
+        self.press(Keys.ENTER)
+        self.expect("#steps", "cut of")
+        self.click("#as-chart")
+        self.expect_count("#stage img", 2)
+        self.until(lambda: self.find("#stage img[alt*=cut]").get_property("naturalWidth"), "the cut")
+        self.shoot("cut")
+
     def test_two_hundred_properties(self) -> None:
         self.file.write_text(campaign(9, {f"x is never {n}": f"x != {n if n % 23 else 1}" for n in range(10, 210)}))
         self.serve("c.toml")
