@@ -12,6 +12,7 @@
 #include "coordinator/import/promela/importer.hpp"
 #include "coordinator/import/protocol/importers.hpp"
 #include "coordinator/import/sequence/plantuml.hpp"
+#include "coordinator/import/statechart/importers.hpp"
 #include "coordinator/import/xlia/xlia.hpp"
 #include "coordinator/import/xmi/importer.hpp"
 
@@ -37,6 +38,8 @@ std::vector<Language>& languages() {
   static std::vector<Language> all{
       {"promela", {".pml", ".promela", ".prom", ".pm", ".spin", ".prm"}, promela::import_promela},
       {"xlia", {".xlia"}, xlia::import_xlia},
+      {"scxml", {".scxml"}, statechart::import_charts, true},
+      {"rhapsody", {".rpy", ".sbs", ".cls"}, statechart::import_charts, true},
       {"uml", {".uml", ".xmi"}, xmi::import_xmi, true},
       {"plantuml", {".puml", ".plantuml", ".pu", ".wsd", ".iuml"}, sequence::import_plantuml, true},
       {"c", {".c", ".i", ".json", ".prx"}, harness::import_harnessed, true},
