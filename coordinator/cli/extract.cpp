@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/errors.hpp"
+#include "common/model/rewrite.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/shared_options.hpp"
 #include "coordinator/export/json.hpp"
@@ -31,6 +32,32 @@ std::string limits_of(const Model& model) {
       model.agenda.caveat.empty() ? "" : "// Incomplete: " + one_line(model.agenda.caveat, 1000) + '\n';
   for (const auto& [doubt, reason] : doubts_of(model)) text += "// Bounded: " + one_line(reason) + '\n';
   return text;
+}
+
+/// xLIA has no assertions, so they become run-time errors.
+void lower_assertions(Model& model) {
+  for (Site& site : model.sites) {
+    if (site.kind == SiteKind::assertion) site.kind = SiteKind::runtime;
+  }
+  Builder build(model);
+  rewrite(build, {.statement = [&](StmtId /*id*/, const Stmt& stmt) {
+            return stmt.kind == StmtKind::check
+                       ? build.branch(stmt.exprs[0], build.skip(), build.fault(stmt.site))
+                       : none<StmtId>;
+          }});
+}
+
+/// Returns why it cannot be written, if xLIA lacks something.
+std::string write_model(Model& model, const std::string& path) {
+  lower_assertions(model);
+  std::string text;
+  try {
+    text = to_xlia(model);
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  write_output(path, std::string(signature) + limits_of(model) + text);
+  return "";
 }
 
 class Extract final : public Command {
@@ -63,14 +90,11 @@ class Extract final : public Command {
     std::vector<std::string> written;
     const bool starts_table = !survey.has_table;
     if (starts_table || update_) written = update_tables(survey);
-    if (survey.is_closed) {
-      write_output(model_path, std::string(signature) + limits_of(model) + to_xlia(model));
-      written.push_back(model_path);
-    } else {
-      fmt::print(
-          stderr,
-          "note: no model is written, since nothing starts the program; name a driver or add a .prx file\n");
-    }
+    const std::string lack = survey.is_closed
+                                 ? write_model(model, model_path)
+                                 : "nothing starts the program; name a driver or add a .prx file";
+    lack.empty() ? written.push_back(model_path)
+                 : fmt::print(stderr, "note: no model is written: {}\n", lack);
     if (json_) {
       Json json = changes_json(survey.to_add, survey.to_delete);
       json.update({{"command", "extract"}, {"written", written}});
