@@ -136,14 +136,15 @@ class Driver {
         if (!start.from) session_.watcher->tell("note: this search has no checkpoint, and starts again");
         if (start.from && passes_ == 0) stored_before_ += start.from->results.states;
       }
-      const Checkpoint last = search(start, number);
+      const Checkpoint last = search(start, number, WideningTrial::seconds_for(plan, start.job));
       if (request_.first_round < request_.last_round && last.ending == Ending::limit &&
           looks_small(last.results)) {
         pruned = false;
         continue;
       }
       const std::vector<std::uint32_t> keys = outgrown_keys(start.job.model, last.results);
-      if (widening.cut_short(plan, start.job, last, !keys.empty())) continue;
+      if (!(last.resumable() && must_stop()) && widening.cut_short(plan, start.job, last, !keys.empty()))
+        continue;
       if (keys.empty()) {
         SearchReport report = judge({run_, number, property, import_, plan, start, last}, session_);
         if (request_.reuse) report.reuse = with_counts(reuse, start.job.options, last.results);
@@ -157,12 +158,15 @@ class Driver {
     }
   }
 
-  Checkpoint search(Start& start, std::uint32_t number) {
+  Checkpoint search(Start& start, std::uint32_t number, double most_seconds) {
     if (start.from && !start.from->resumable()) return *start.from;
     constexpr double a_moment = 1e-3;  // Zero would mean no limit.
     start.budget = session_.resources.budget;
     if (start.budget.seconds > 0) start.budget.seconds = std::max(seconds_left(), a_moment);
     if (request_.prunes() && search_count_ > 1) start.budget.seconds = turn_seconds(number);
+    if (most_seconds > 0 && (start.budget.seconds == 0 || start.budget.seconds > most_seconds)) {
+      start.budget.seconds = most_seconds;
+    }
     Timeline timeline(start, *session_.watcher);
     return run_search(start, session_.resources.placement, timeline);
   }

@@ -1,15 +1,18 @@
 #include "coordinator/run/widening_trial.hpp"
 
 #include "common/node/layout.hpp"
+#include "common/reduce/input_classes.hpp"
 #include "common/reduce/widening.hpp"
 
 namespace trawl {
 namespace {
 
-/// Each takes about a second at most, and the widened search a few.
 constexpr std::uint64_t brief_nodes = 4'000'001;
 constexpr std::uint64_t brief_symbolic_nodes = 4'001;
 constexpr std::uint64_t widened_nodes = 40'001;
+/// For searches whose few nodes keep the solver busy.
+constexpr double brief_seconds = 3;
+constexpr double widened_seconds = 15;
 
 /// Only a verdict on errors is asked for. Authors of the other languages bound their counters themselves.
 bool wants_only_a_verdict(const Plan& plan, const Request& request) {
@@ -26,7 +29,9 @@ bool wants_only_a_verdict(const Plan& plan, const Request& request) {
 Job WideningTrial::job_for(const Plan& plan, const Request& request) const {
   Goal goal = plan.goal;
   goal.keep_depths |= next_ == Stage::widened;  // Partial order is for concrete nodes.
-  Job job{prepare(plan.model, goal), plan.options};
+  Model model = plan.model;
+  if (next_ != Stage::widened && wants_only_a_verdict(plan, request)) enumerate_inputs(model);
+  Job job{prepare(std::move(model), goal), plan.options};
   if (next_ == Stage::widened) {
     widen_counters(job.model);
     job.options.max_nodes = widened_nodes;
@@ -37,11 +42,18 @@ Job WideningTrial::job_for(const Plan& plan, const Request& request) const {
 }
 
 bool WideningTrial::cut_short(const Plan& plan, const Job& job, const Checkpoint& last, bool outgrown) {
+  const Stage ended = stage_of(plan, job);
   // Widened values may need room that no run does.
-  if (outgrown) return gives_up(plan, job, last);
-  if (stage_of(plan, job) != Stage::brief || last.ending != Ending::limit) return false;
-  next_ = Stage::widened;
+  const bool in_vain =
+      last.resumable() || last.ending == Ending::limit || (outgrown && ended == Stage::widened);
+  if (ended == Stage::exact || !in_vain) return false;
+  next_ = ended == Stage::brief ? Stage::widened : Stage::exact;
   return true;
+}
+
+double WideningTrial::seconds_for(const Plan& plan, const Job& job) {
+  const Stage stage = stage_of(plan, job);
+  return stage == Stage::brief ? brief_seconds : stage == Stage::widened ? widened_seconds : 0;
 }
 
 bool WideningTrial::gives_up(const Plan& plan, const Job& job, const Checkpoint& last) {

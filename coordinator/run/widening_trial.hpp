@@ -13,6 +13,9 @@ class WideningTrial {
  public:
   [[nodiscard]] Job job_for(const Plan& plan, const Request& request) const;
 
+  /// How long the job may run; 0 if there is no limit.
+  static double seconds_for(const Plan& plan, const Job& job);
+
   /// Whether the search is not worth judging, and the next one is due.
   bool cut_short(const Plan& plan, const Job& job, const Checkpoint& last, bool outgrown);
   /// For a search that left the verdict open: whether it was widened, so that the exact one is due.

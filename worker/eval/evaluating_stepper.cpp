@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "common/node/layout.hpp"
 #include "worker/eval/engine.hpp"
 
 namespace trawl {
@@ -24,7 +25,8 @@ class EvaluatingStepper final : public TracingStepper, OutcomeSink {
   EvaluatingStepper(const Model& model, Merge merge)
       : engine_(model, merge, false),
         store_(engine_.store),
-        equal_only_(merge == Merge::subsume && !engine_.analysis.monotone()) {}
+        equal_only_(merge == Merge::subsume && !engine_.analysis.monotone() &&
+                    node_format(model).symbolic()) {}
 
   void initial(Word label, Expansion& out) override {
     engine_.terms.reset();

@@ -48,6 +48,7 @@ Translator::Builtin Translator::builtin_named(const std::string& name, bool has_
        &Translator::no_effect},
       {{"__builtin_expect"}, &Translator::first_argument},
       {{"malloc", "calloc", "alloca", "__builtin_alloca"}, &Translator::allocate},
+      {{"__trawl_clear"}, &Translator::clear},
       {{"free"}, &Translator::free_block},
       {{"__trawl_block_size"}, &Translator::block_size}};
   for (const auto& [names, builtin] : table) {
@@ -132,6 +133,14 @@ ExprId Translator::free_block(const Call& call) {
   const ExprId pointer = value_as(argument(call, 0), Scalar::pointer());
   touch({}, true);
   out_.emit(memory_.release_block(pointer));
+  return none<ExprId>;
+}
+
+ExprId Translator::clear(const Call& call) {
+  const ExprId pointer = value(argument(call, 0));
+  const ExprId bytes = value(argument(call, 1));
+  // Another thread could see the zeroes.
+  if (!settings_.concurrent && !settings_.observed) out_.emit(memory_.clear(pointer, bytes));
   return none<ExprId>;
 }
 

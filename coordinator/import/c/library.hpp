@@ -79,11 +79,14 @@ inline constexpr std::string_view library = R"(typedef __SIZE_TYPE__ size_t;
 void *malloc(size_t);
 void free(void *);
 size_t __trawl_block_size(void *);
+void __trawl_clear(void *, size_t);
 void *memset(void *to, int byte, size_t n) {
+  __trawl_clear(to, n);
   for (size_t i = 0; i < n; i++) ((unsigned char *)to)[i] = byte;
   return to;
 }
 void *memcpy(void *to, const void *from, size_t n) {
+  if ((size_t)to + n <= (size_t)from || (size_t)from + n <= (size_t)to) __trawl_clear(to, n);
   for (size_t i = 0; i < n; i++) ((char *)to)[i] = ((const char *)from)[i];
   return to;
 }

@@ -134,6 +134,8 @@ class Memory {
   StmtId release(RegionId id);
 
   // pointers.cpp
+  /// Zeroes the cells that lie wholly in the stretch, so that writing their bytes needs no earlier value.
+  StmtId clear(ExprId pointer, ExprId bytes);
   void finish();
 
  private:
@@ -174,6 +176,7 @@ class Memory {
   StmtId by_window(const std::map<std::int64_t, StmtId>& cases, StmtId otherwise);
   StmtId note(Trouble trouble);
   StmtId call_on(ExprId pointer, RoutineId routine, const std::map<Trouble, std::string>& errors);
+  StmtId clear_anywhere();
   void name_addresses();
 
   RegionId pool_for(const Request& request);
@@ -197,6 +200,7 @@ class Memory {
   std::map<ExpressionId, RegionId> pools_;
   std::map<std::pair<TypeId, std::int64_t>, EnumId> enumerations_;
   EnumId addresses_;
+  RoutineId clear_ = none<RoutineId>;
   RoutineId sweep_ = none<RoutineId>;
   RoutineId free_ = none<RoutineId>;
   RoutineId measure_ = none<RoutineId>;

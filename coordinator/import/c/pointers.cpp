@@ -148,6 +148,42 @@ StmtId Memory::access_anywhere(const Access& access) {
   return by_window(cases, note(Trouble::invalid));
 }
 
+StmtId Memory::clear(ExprId pointer, ExprId bytes) {
+  if (clear_ == none<RoutineId>) clear_ = build_.routine("clear");
+  const ExprId most = number(address::window / 2);
+  const ExprId length = build_.conditional(build_.binary(Op::less, bytes, most), bytes, most);
+  return build_.sequence({build_.assign(pointer_register(), pointer),
+                          build_.assign(scratch("offset", {0, address::window}), length),
+                          build_.call(clear_)});
+}
+
+StmtId Memory::clear_anywhere() {
+  const ExprId low = build_.load(pointer_register());
+  const ExprId high = build_.binary(Op::add, low, build_.load(scratch_.at("offset")));
+  std::map<std::int64_t, StmtId> cases;
+  for (const Region& region : regions_) {
+    for (std::uint32_t block = 0; region.start != 0 && block < region.blocks; ++block) {
+      const std::int64_t start = region.start + block * address::window;
+      std::vector<StmtId> parts;
+      for (const Leaf& leaf : region.leaves) {
+        const bool is_array = !build_.model().variables[leaf.variable].dimensions.empty();
+        for (std::uint64_t cell = 0; leaf.scalar.width > 8 && !is_bit_field(leaf) && cell < leaf.cells();
+             ++cell) {
+          const std::int64_t first = start + static_cast<std::int64_t>(leaf.offset_of(cell) / 8);
+          const ExprId covered =
+              build_.all({apply(Op::less_equal, low, first),
+                          build_.negation(apply(Op::less, high, first + leaf.scalar.width / 8))});
+          const ExprId index = is_array ? number(block * leaf.cells() + cell) : none<ExprId>;
+          parts.push_back(
+              build_.branch(covered, build_.assign(leaf.variable, index, number(0)), build_.skip()));
+        }
+      }
+      cases[start - address::window / 2] = build_.sequence(parts);
+    }
+  }
+  return by_window(cases, build_.skip());
+}
+
 void Memory::name_addresses() {
   std::map<std::int64_t, std::string> names{{0, "NULL"},
                                             {address::uninitialised, "(no value)"},
@@ -181,6 +217,10 @@ void Memory::finish() {
   for (const auto& [access, routine] : accesses_) {
     const StmtId body = access_anywhere(access);
     build_.model().routines[routine].body = body;
+  }
+  if (clear_ != none<RoutineId>) {
+    const StmtId body = clear_anywhere();
+    build_.model().routines[clear_].body = body;
   }
   finish_heap();
   name_addresses();

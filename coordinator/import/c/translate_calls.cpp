@@ -178,7 +178,13 @@ ExprId Translator::unknown_result(const Call& call) {
     refuse(program_[call.id].position, "the result of '" + name + "', which is no integer");
   const bool is_flag = name == "__VERIFIER_nondet_bool" || name == "__VERIFIER_nondet__Bool";
   const Scalar type = is_flag ? Scalar{Scalar::Kind::boolean, 8, false} : scalar(call.id);
-  const VarId result = temporary(type);
+  // Each input has its own variable, so that passes can tell what becomes of it.
+  const auto [input, added] = current().inputs.try_emplace(call.id);
+  if (added) {
+    input->second =
+        memory_.add_temporary(current().prefix + name + "()", type, contexts_[current().context].owner);
+  }
+  const VarId result = input->second;
   out_.emit(unknown(build_, result, none<ExprId>, type));
   return build_.load(result);
 }

@@ -5,7 +5,17 @@
 
 namespace trawl::c {
 
+namespace {
+
 using Kind = Statement::Kind;
+
+bool is_empty(const Program& program, StatementId id) {
+  return program[id].kind == Kind::block && std::ranges::all_of(program[id].children, [&](StatementId child) {
+           return is_empty(program, child);
+         });
+}
+
+}  // namespace
 
 bool Translator::attempt(const Subject& subject, const std::function<void()>& lower) {
   out_.finish(true);
@@ -120,6 +130,13 @@ void Translator::block(const Statement& it) {
 }
 
 void Translator::branch(const Statement& it) {
+  // Generated code is full of tests that lead nowhere, and each would split the unknowns.
+  if (!settings_.replace && is_empty(program_, it.children[0]) && is_empty(program_, it.children[1])) {
+    const Expression& test = program_[it.expression];
+    describe(test.position, test.end, [&] { return normal_form(program_, it.expression); });
+    attempt({.function = current().function, .condition = it.expression}, [&] { discard(it.expression); });
+    return out_.finish(true);
+  }
   const std::array starts{out_.node(), out_.node()};
   const std::uint32_t join = out_.node();
   condition(it.expression, starts[0], starts[1]);

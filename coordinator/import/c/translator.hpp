@@ -76,6 +76,7 @@ class Translator {
     /// For aggregates that an expression yields.
     std::map<ExpressionId, RegionId> values;
     std::map<Scalar, std::vector<VarId>> temporaries;
+    std::map<ExpressionId, VarId> inputs;
     RegionId result = none<RegionId>;
     VarId caller = none<VarId>;
   };
@@ -214,6 +215,7 @@ class Translator {
   ExprId first_argument(const Call& call);
   ExprId allocate(const Call& call);
   ExprId free_block(const Call& call);
+  ExprId clear(const Call& call);
   ExprId block_size(const Call& call);
   bool copies_whole(const Call& call);
 
