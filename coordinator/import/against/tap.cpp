@@ -54,6 +54,7 @@ Tap::Tap(Builder& builder, std::vector<Drawn> drawn)
     for (const StmtId observe : observes) {
       if (const std::optional<End> end = end_at(observe, message.name)) routes_[number].ends.push_back(*end);
     }
+    add_deaf_ends(observes, message.to, routes_[number]);
     survey(message, routes_[number]);
     if (routes_[number].seen) continue;
     model.warnings.push_back(model.sources.diagnostic(
@@ -74,6 +75,22 @@ std::optional<Tap::End> Tap::end_at(StmtId observe, const std::string& name) {
   if (end.tag)
     return b_.bounds().range(stmt.exprs[first]).contains(*end.tag) ? std::optional(end) : std::nullopt;
   return is_alike(event.name, name) || event.name.ends_with('.' + name) ? std::optional(end) : std::nullopt;
+}
+
+// A message that its receiver never takes is sent all the same.
+void Tap::add_deaf_ends(const std::vector<StmtId>& observes, const Part& receiver, Route& route) {
+  const auto receives = [&](const End& end) {
+    return end.kind == EventKind::receive && receiver.instance_of(end.machine);
+  };
+  if (std::ranges::any_of(route.ends, receives)) return;
+  for (const StmtId observe : observes) {
+    const Stmt& stmt = b_.model().stmts[observe];
+    const Event& event = b_.model().events[EventId{stmt.id}];
+    End end{.observe = observe, .machine = event.machine, .kind = event.kind, .deaf = true};
+    if (!receives(end)) continue;
+    end.links = b_.bounds().range(stmt.exprs[0]);
+    route.ends.push_back(end);
+  }
 }
 
 void Tap::survey(const Drawn& drawn, Route& route) {
@@ -218,7 +235,9 @@ StmtId Tap::sight(std::size_t number, const End& end, const std::vector<ExprId>&
 void Tap::install(const std::function<StmtId(const std::vector<Sighting>&)>& react) {
   std::map<StmtId, std::vector<std::pair<std::size_t, const End*>>> ends;
   for (std::size_t number = 0; number < routes_.size(); ++number) {
-    for (const End& end : routes_[number].ends) ends[end.observe].emplace_back(number, &end);
+    for (const End& end : routes_[number].ends) {
+      if (!end.deaf) ends[end.observe].emplace_back(number, &end);
+    }
   }
   std::vector<StmtId> observes;
   observes.reserve(ends.size());

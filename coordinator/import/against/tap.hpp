@@ -56,6 +56,8 @@ class Tap {
     Range links;
     /// If the name is that of its first value: the number that it stands for.
     std::optional<std::int64_t> tag;
+    /// It takes other messages, and only tells which links its machine reads.
+    bool deaf = false;
   };
   struct Route {
     std::vector<End> ends;
@@ -69,6 +71,7 @@ class Tap {
   };
 
   std::optional<End> end_at(StmtId observe, const std::string& name);
+  void add_deaf_ends(const std::vector<StmtId>& observes, const Part& receiver, Route& route);
   void survey(const Drawn& drawn, Route& route);
   void add_queue(const Drawn& drawn, Route& route);
   StmtId remember(const Route& route, ExprId link, std::size_t instance);

@@ -182,7 +182,10 @@ class DiagramWatch {
       const std::string& text = message.arguments[i];
       std::optional<std::int64_t> value = sequence::literal_value(text);
       if (i >= sighting.values.size()) {
-        if (value) return b_.boolean(false);
+        if (value)
+          model_.sources.fail(
+              message.position,
+              fmt::format("in the model, '{}' shows no value for the argument {}", message.name, text));
       } else if (b_.sort(sighting.values[i]) == Sort::text) {
         if (text.size() > 1 && text.starts_with('"') && text.ends_with('"'))
           equal.push_back(b_.binary(Op::equal, sighting.values[i], b_.text(text.substr(1, text.size() - 2))));

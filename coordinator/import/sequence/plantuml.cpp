@@ -198,10 +198,13 @@ class Reader {
   }
 
   bool fragment(const std::string& keyword, LineCursor& cursor) {
-    if (is_one_of(keyword,
-                  {"alt", "opt", "loop", "par", "par2", "break", "critical", "group", "strict", "seq"})) {
+    if (is_one_of(keyword, {"alt", "opt", "loop", "par", "par2", "break", "critical", "group", "partition",
+                            "strict", "seq"})) {
       skip_styling(cursor);
-      begin_fragment(keyword == "par2" ? "par" : keyword, plain_text(cursor.rest()));
+      begin_fragment(keyword == "par2"        ? "par"
+                     : keyword == "partition" ? "group"
+                                              : keyword,
+                     plain_text(cursor.rest()));
     } else if (keyword == "else" || keyword == "also") {
       if (open_.size() == 1) fail("this 'else' belongs to no fragment");
       open_.back().item.operands.emplace_back();

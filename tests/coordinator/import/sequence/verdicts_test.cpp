@@ -212,6 +212,14 @@ system< and > R {
   statemachine A { port output p; state< start > a { transition --> a { output p; } } }
 @moe: @schedule{ |i| }
 @com: connect< rdv > { output A->p; input B->p; } connect< rdv > { output B->q; input C->q; } })";
+  const std::string deaf = R"(@xlia< system , 1.0 >:
+system< and > D { @property: buffer fifo< 2 > b;
+  statemachine A { port output p; port output q; state< start > a { transition --> a { output p; } transition --> a { output q; } } }
+  statemachine B { port input p; port input q; state< start > a { transition --> a { input p; } } }
+@moe: @schedule{ |i| }
+@com: connect< buffer: b > { output A->p; input B->p; } connect< buffer: b > { output A->q; input B->q; } })";
+  expect_outcomes(
+      ".xlia", {{deaf, universal("object A, B", "A -> B: p", "cold A -> B: p\nforbid A -> B: q"), "claim"}});
   expect_outcomes(".xlia", {
                                {timer, within(5), "holds"},
                                {timer, within(4), "claim"},
