@@ -27,6 +27,7 @@ std::string types_module(const Suite& suite, const TtcnNames& names) {
   for (const PortId id : suite.interface.ports.ids()) {
     const Port& port = suite.interface.ports[id];
     std::vector<std::string> fields;
+    fields.reserve(port.fields.size());
     for (const Field& field : port.fields)
       fields.push_back(fmt::format("{} v{}", ttcn_type(field.sort), fields.size() + 1));
     text += fmt::format("type record {} {{ {} }}\n", names.messages[id], joined(fields, ", "));

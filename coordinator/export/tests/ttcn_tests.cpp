@@ -59,7 +59,7 @@ class CaseWriter {
   }
 
   std::string delay() {
-    const std::string name = fmt::format("d{}", stage_ + 1);
+    std::string name = fmt::format("d{}", stage_ + 1);
     variables_[name] = "float";
     return name;
   }
@@ -71,7 +71,7 @@ class CaseWriter {
   }
 
   std::string add_template(const std::vector<std::string>& fields) {
-    const std::string name = fmt::format("{}_event{}", test_name(index_), stage_ + 1);
+    std::string name = fmt::format("{}_event{}", test_name(index_), stage_ + 1);
     templates_ += fmt::format("template {} {} := {{ {} }};\n", names_.messages[here().port], name,
                               joined(fields, ", "));
     return name;
@@ -127,6 +127,7 @@ class CaseWriter {
   std::string stimulus() {
     const std::vector<Field>& fields = suite_.interface.ports[here().port].fields;
     std::vector<std::string> values;
+    values.reserve(fields.size());
     for (const Field& field : fields) {
       values.push_back(literal(oracle_.constant(events_[stage_].values[values.size()], field), field));
     }
