@@ -192,6 +192,8 @@ class Widening {
 
 }  // namespace
 
+bool has_counters(const Model& model) { return !counters_of(model).empty(); }
+
 bool can_widen(const Model& model) {
   // These ask what is possible for any of a node's values, so more values could mean less behaviour.
   const auto asks = [&](StmtId id) {

@@ -4,6 +4,9 @@
 
 namespace trawl {
 
+/// Whether some variable of many values is computed from itself.
+bool has_counters(const Model& model);
+
 /// Whether `widen_counters` would change the model.
 bool can_widen(const Model& model);
 

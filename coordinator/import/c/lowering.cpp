@@ -41,8 +41,10 @@ struct Lowering::Threads {
   }
 
   [[nodiscard]] std::uint64_t copies_of(FunctionId function) const {
-    return translator.limits().size({Limits::Kind::threads, index_of(function)},
-                                    std::max(translator.survey().starts(function), 1U), max_copies);
+    // A few more one at a time, since a spare thread shows as code that is not covered.
+    const std::uint64_t times = translator.limits().times({Limits::Kind::threads, index_of(function)});
+    const std::uint64_t more = times <= 4 ? times : std::uint64_t{1} << std::min<std::uint64_t>(times - 2, 8);
+    return std::min(std::max(translator.survey().starts(function), 1U) + more, max_copies);
   }
 
   void add_all() {

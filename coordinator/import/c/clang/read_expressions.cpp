@@ -59,6 +59,8 @@ ExpressionId Reader::expression(CXCursor cursor) {
   if (cursor.kind == CXCursor_ParenExpr) return expression(parts.at(0));
   Expression made{.type = type_of(cursor), .position = start_of(cursor), .end = end_of(cursor)};
   fill(made, cursor, parts);
+  const bool is_value = made.kind > Kind::dereference && made.kind != Kind::unmodelled;
+  if (is_value) made.type = decayed(made.type);
   return add(std::move(made));
 }
 

@@ -187,6 +187,20 @@ std::vector<Field> Reader::fields(CXType record) {
   return found;
 }
 
+// libclang gives the type of a parameter as it is written, and so of the expressions that take it on.
+TypeId Reader::decayed(TypeId id) {
+  const Type& written = program_[id];
+  const bool is_array = written.kind == Type::Kind::array ||
+                        (written.kind == Type::Kind::unmodelled && written.target != none<TypeId>);
+  if (!is_array && written.kind != Type::Kind::function) return id;
+  const TypeId target = is_array ? written.target : id;
+  return program_.types.add({.kind = Type::Kind::pointer,
+                             .name = program_[target].name + " *",
+                             .size = sizeof(void*),
+                             .alignment = sizeof(void*),
+                             .target = target});
+}
+
 ObjectId Reader::object(CXCursor declaration) {
   const auto [entry, added] = objects_.try_emplace(identity(declaration));
   if (!added) return entry->second;
@@ -199,18 +213,7 @@ ObjectId Reader::object(CXCursor declaration) {
   if (CLANG(getCursorLinkage)(declaration) == CXLinkage_NoLinkage) made.function = current_;
   if (declaration.kind == CXCursor_ParmDecl) {
     made.storage = Object::Storage::automatic;
-    // Clang gives the type as written.
-    const Type written = program_[made.type];
-    const bool is_array = written.kind == Type::Kind::array ||
-                          (written.kind == Type::Kind::unmodelled && written.target != none<TypeId>);
-    if (is_array || written.kind == Type::Kind::function) {
-      const TypeId target = is_array ? written.target : made.type;
-      made.type = program_.types.add({.kind = Type::Kind::pointer,
-                                      .name = program_[target].name + " *",
-                                      .size = sizeof(void*),
-                                      .alignment = sizeof(void*),
-                                      .target = target});
-    }
+    made.type = decayed(made.type);
   } else if (CLANG(getCursorTLSKind)(declaration) != CXTLS_None) {
     made.storage = Object::Storage::thread;
   } else if (CLANG(Cursor_hasVarDeclGlobalStorage)(declaration) != 1) {

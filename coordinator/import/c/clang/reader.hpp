@@ -60,6 +60,7 @@ class Reader {
   [[nodiscard]] Position end_of(CXCursor cursor) const;
   TypeId type(CXType given);
   TypeId type_of(CXCursor cursor) { return type(CLANG(getCursorType)(cursor)); }
+  TypeId decayed(TypeId id);
   Type described(CXType canonical);
   std::vector<Field> fields(CXType record);
   ObjectId object(CXCursor declaration);

@@ -72,6 +72,17 @@ struct s { char c; int n; };
 int main() { char b[8] = "a\n"; strcat(b, "\377z"); assert(strlen(b) == 4 && b[2] == -1 && !strcmp(b + 3, "z"));
   struct s x[2], y; memset(x, 0, sizeof x); memset(x, 1, 2 * 4); memcpy(&y, x, sizeof y); assert(y.n == 0x01010101 && !x[1].n);
   int *p = calloc(2, 4); p[1] = 7; p = realloc(p, 12); assert(p[1] == 7); })"},
+      {"array_parameters", holds, "",
+       R"(int sum(int a[], int n) { int s = 0; while (n--) s += *a++; return s; }
+int corner(int m[][2], int f(int[], int)) { return m[1][1] + f(m[0], 2); }
+int main() { int m[2][2] = {1, 2, 3, 4}; assert(sum((int[]){1, 2, 3}, 3) == 6 && corner(m, sum) == 7); })"},
+      {"anonymous_members", holds, "",
+       "struct { int k; struct { union { struct { short a, b; }; int w; }; }; } t = {.a = 2, .b = 3};\nint "
+       "main() { assert(t.w == 0x30002); }"},
+      {"classes_of_an_input", violated, "assert(x != 5)",
+       "int main() { int x = __VERIFIER_nondet_int(); if (x > 4 && x < 7) assert(x != 5); }"},
+      {"gap_between_classes", violated, "x = 8",
+       "int main() { int x = __VERIFIER_nondet_int(), y = x; assert(y < 8 || x > 8); }"},
       {"loops_from_macros", holds, "",
        "#define UNTIL(c) for (; !(c);)\n#define FROM(s) for (s;;)\nint main() { int i = 0; UNTIL(i == 3) "
        "i++; FROM(i += 2) break; assert(i == 5); }"},
