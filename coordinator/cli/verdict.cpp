@@ -4,19 +4,11 @@
 
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/shared_options.hpp"
+#include "coordinator/cli/verdict_status.hpp"
 #include "coordinator/export/output_file.hpp"
 
 namespace trawl {
 namespace {
-
-ExitStatus exit_status(testing::TestVerdict verdict) {
-  switch (verdict) {
-    case testing::TestVerdict::pass: return ExitStatus::done;
-    case testing::TestVerdict::fail: return ExitStatus::violated;
-    case testing::TestVerdict::inconclusive: return ExitStatus::unknown;
-    default: return ExitStatus::bad_input;
-  }
-}
 
 class JudgeLogs final : public Command {
  public:
@@ -50,7 +42,7 @@ class JudgeLogs final : public Command {
     fmt::print(stderr, "{}", bad_log_text(report));
     if (!junit_.empty()) write_output(junit_, verdict_junit(report));
     fmt::print("{}", json_ ? verdict_json(report) : verdict_text(report));
-    return exit_status(report.verdict());
+    return status_of(report.verdict());
   }
 
  private:

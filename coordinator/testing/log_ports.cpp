@@ -38,9 +38,10 @@ PortNames::PortNames(const Model& model, const Interface& interface) : interface
 
 void PortNames::add(const std::string& name, const Port& port, EventId event) {
   Meaning& meaning = meanings_.at(static_cast<std::size_t>(port.direction))[name];
-  if (meaning.port == nullptr) meaning.port = &port;
-  meaning.ambiguous |= meaning.port->fields != port.fields;
-  meaning.events.push_back(event);
+  auto form =
+      std::ranges::find_if(meaning, [&](const Form& other) { return other.port->fields == port.fields; });
+  if (form == meaning.end()) form = meaning.insert(form, {&port, {}});
+  form->events.push_back(event);
 }
 
 const PortNames::Meaning* PortNames::look_up(const std::string& name, Direction direction) const {
@@ -57,6 +58,11 @@ const PortNames::Meaning* PortNames::look_up(const std::string& name, Direction 
 void PortNames::refuse(const std::string& name) const {
   std::set<std::string> known;
   for (const Port& port : interface_->ports) known.insert(port.name);
+  if (known.empty()) {
+    throw BadLog{fmt::format(
+        "unknown port '{}'; the model has no inputs or outputs: see --component, and for Promela --port",
+        one_line(name))};
+  }
   throw BadLog{fmt::format("unknown port '{}'; the model uses {}", one_line(name),
                            one_line(joined({known.begin(), known.end()}, ", "), 400))};
 }
@@ -68,15 +74,11 @@ const PortNames::Meaning& PortNames::find(const std::string& name, std::optional
         look_up(name, direction == Direction::output ? Direction::input : Direction::output);
     if (found == nullptr && other == nullptr) refuse(name);
     if (direction)
-      throw BadLog{fmt::format("'{}' is an {}, not an {}", name, name_of(other->port->direction),
+      throw BadLog{fmt::format("'{}' is an {}, not an {}", name, name_of(other->front().port->direction),
                                name_of(*direction))};
     if (found != nullptr && other != nullptr)
       throw BadLog{fmt::format("'{}' is both an input and an output; give the direction", name)};
     if (found == nullptr) found = other;
-  }
-  if (found->ambiguous) {
-    throw BadLog{fmt::format("several ports are called '{}', with different values; name one, as in '{}'",
-                             name, found->port->name)};
   }
   return *found;
 }
@@ -84,8 +86,9 @@ const PortNames::Meaning& PortNames::find(const std::string& name, std::optional
 std::vector<EventId> PortNames::events_of(const std::string& name) const {
   std::vector<EventId> events;
   for (const Direction direction : {Direction::input, Direction::output}) {
-    if (const Meaning* found = look_up(name, direction))
-      std::ranges::copy(found->events, std::back_inserter(events));
+    const Meaning* found = look_up(name, direction);
+    if (found == nullptr) continue;
+    for (const Form& form : *found) std::ranges::copy(form.events, std::back_inserter(events));
   }
   if (events.empty()) refuse(name);
   return events;
@@ -94,8 +97,10 @@ std::vector<EventId> PortNames::events_of(const std::string& name) const {
 void PortNames::hide(const std::vector<EventId>& events) {
   const std::set<EventId> hidden(events.begin(), events.end());
   for (auto& meanings : meanings_) {
-    for (auto& entry : meanings)
-      std::erase_if(entry.second.events, [&](EventId id) { return hidden.contains(id); });
+    for (auto& entry : meanings) {
+      for (Form& form : entry.second)
+        std::erase_if(form.events, [&](EventId id) { return hidden.contains(id); });
+    }
   }
 }
 

@@ -13,15 +13,15 @@ namespace trawl::testing {
 /// The names by which a log may call the ports of a model.
 class PortNames {
  public:
-  /// A name without a machine stands for the ports of all machines that have it.
-  struct Meaning {
+  /// Ports with the same fields.
+  struct Form {
     /// The first of them.
     const Port* port = nullptr;
     /// Those that logs show; empty if all are hidden.
     std::vector<EventId> events;
-    /// The ports differ in their fields.
-    bool ambiguous = false;
   };
+  /// A name without a machine stands for the ports of all machines that have it. It is never empty.
+  using Meaning = std::vector<Form>;
 
   /// `interface` must outlive it.
   PortNames(const Model& model, const Interface& interface);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "coordinator/export/words.hpp"
@@ -118,9 +119,37 @@ void LogReader::read_values(const Port& port, conformance::Observation& observat
   }
 }
 
+// Where ports of one name differ in their fields, the values tell which it may be.
+void LogReader::read_event(const PortNames::Meaning& meaning, conformance::Observation& observation) {
+  if (meaning.size() == 1) {
+    read_values(*meaning[0].port, observation);
+    observation.events = meaning[0].events;
+    return;
+  }
+  const std::vector<LogWord> words = record_.values;
+  std::vector<std::string> complaints;
+  for (std::size_t tried = 0; tried < meaning.size(); ++tried) {
+    conformance::Observation reading;
+    record_.values = words;
+    try {
+      read_values(*meaning[tried].port, reading);
+    } catch (const BadLog& error) {
+      complaints.push_back(error.cause);
+      continue;
+    }
+    if (complaints.size() < tried && reading.values != observation.values) {
+      throw BadLog{fmt::format("the ports called '{}' read these values differently; name one, as in '{}'",
+                               record_.port, meaning[tried].port->name)};
+    }
+    observation.values = std::move(reading.values);
+    std::ranges::copy(meaning[tried].events, std::back_inserter(observation.events));
+  }
+  if (complaints.size() == meaning.size()) throw BadLog{complaints[0]};
+}
+
 void LogReader::next(conformance::Observation& observation) {
   observation.delay = 0;
-  observation.events = {};
+  observation.events.clear();
   observation.line = line_;
   observation.text = text_;
   while (observation.is_end() && read_record()) {
@@ -134,9 +163,7 @@ void LogReader::next(conformance::Observation& observation) {
       continue;
     }
     if (needs_times_) throw BadLog{"the model is timed, and the log gives no 'time' or 'delta'"};
-    const PortNames::Meaning& meaning = ports_.find(record_.port, record_.direction);
-    read_values(*meaning.port, observation);
-    observation.events = meaning.events;
+    read_event(ports_.find(record_.port, record_.direction), observation);
   }
   ended_ = observation.is_end();
 }

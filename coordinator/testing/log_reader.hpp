@@ -29,6 +29,7 @@ class LogReader final : public conformance::ObservationSource {
   void choose_syntax(std::string_view line);
   void pass_time(mpq_class& delay);
   void read_time(mpq_class& step);
+  void read_event(const PortNames::Meaning& meaning, conformance::Observation& observation);
   void read_values(const Port& port, conformance::Observation& observation);
 
   LogLines lines_;

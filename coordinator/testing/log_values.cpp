@@ -58,11 +58,34 @@ bool read_decimal(std::string_view text, mpq_class& number) {
   return true;
 }
 
+/// `range` is `1..3`, `4..` or `0`.
+bool lies_in(const mpq_class& number, std::string_view range) {
+  const std::size_t dots = range.find("..");
+  const std::string_view low = range.substr(0, dots);
+  const std::string_view high = dots == std::string_view::npos ? range : range.substr(dots + 2);
+  mpq_class bound;
+  return !range.empty() && (low.empty() || (read_number(low, bound) && bound <= number)) &&
+         (high.empty() || (read_number(high, bound) && number <= bound));
+}
+
+/// Live Sequence Charts call a class of numbers `[1..3, 5, 8..]`. A log names it, or one of them.
+bool is_in_class(std::string_view text, std::string_view name) {
+  if (!name.starts_with('[') || !name.ends_with(']')) return false;
+  name = name.substr(1, name.size() - 2);
+  if (name == text) return true;
+  mpq_class number;
+  if (!read_number(text, number) || number.get_den() != 1) return false;
+  for (;; name.remove_prefix(name.find(',') + 1)) {
+    if (lies_in(number, trimmed(name.substr(0, name.find(','))))) return true;
+    if (name.find(',') == std::string_view::npos) return false;
+  }
+}
+
 bool read_name(std::string_view text, const Field& field, mpq_class& number) {
   // A name may come after that of its type.
   for (const std::string_view name : {text, text.substr(text.find_last_of(".:") + 1)}) {
     for (const auto& [value, known] : field.names) {
-      if (known != name) continue;
+      if (known != name && !is_in_class(text, known)) continue;
       number = static_cast<long>(value);
       return true;
     }

@@ -43,7 +43,12 @@ std::string log_value(const Field& field, Value constant) {
 
 std::string log_line(const Port& port, const std::vector<std::string>& values) {
   const std::string head = fmt::format("{} {}", name_of(port.direction), port_word(port.name));
-  return values.empty() ? head : fmt::format("{}({})", head, fmt::join(values, ", "));
+  std::vector<std::string> words = values;
+  // The name of a class of numbers, such as `[1, 5..]`, would be read as an array.
+  for (std::string& word : words) {
+    if (word.starts_with('[') && word.find(',') != std::string::npos) word = in_quotes(word);
+  }
+  return words.empty() ? head : fmt::format("{}({})", head, fmt::join(words, ", "));
 }
 
 std::string to_log(const Interface& interface, const TimedTrace& trace,

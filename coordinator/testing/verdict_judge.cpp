@@ -49,15 +49,6 @@ std::vector<EventId> hidden_events(const VerdictRequest& request, const Model& m
   return {hidden.begin(), hidden.end()};
 }
 
-Interface required_interface(const Model& model) {
-  Interface interface = interface_of(model);
-  if (!interface.ports.empty()) return interface;
-  throw InputError(
-      fmt::format("{}: error: the model has no inputs or outputs; name {}a machine with --component",
-                  model.sources[FileId{0}].path,
-                  model.language == "promela" ? "its channels to the environment with --port, or " : ""));
-}
-
 std::vector<EventId> hide(PortNames& names, std::vector<EventId> hidden, const std::vector<EventId>& unseen) {
   names.hide(hidden);
   hidden.insert(hidden.end(), unseen.begin(), unseen.end());
@@ -69,7 +60,7 @@ std::vector<EventId> hide(PortNames& names, std::vector<EventId> hidden, const s
 struct LogJudge::Prepared {
   Prepared(const VerdictRequest& request, Model model)
       : others_inputs(project_onto(model, request.component)),
-        interface(required_interface(model)),
+        interface(interface_of(model)),
         names(model, interface),
         unseen(hide(names, hidden_events(request, model, interface, names), others_inputs)),
         watched(std::move(model), unseen) {}

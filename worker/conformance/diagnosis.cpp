@@ -35,11 +35,16 @@ class Diagnosis {
   void for_each_step(std::uint64_t unsteered, Visit visit) {
     for (std::uint64_t from = window_.first(); from <= last_; ++from) {
       if (from < last_ && window_[from].reach < place_) continue;
-      const auto step = [&] {
+      const std::function<void()> step = [&] {
         matcher_.begin();
         if (!runner_.faulted()) visit(from);
       };
-      window_.expand(from, runner_, from != unsteered, step, [] {});
+      const Stage& stage = window_[from];
+      const Observation* next = from == unsteered ? nullptr : &stage.next;
+      if (from == 0) runner_.expand(nullptr, step, next);
+      for (std::uint32_t i = 0; i < stage.states.size(); ++i) {
+        if (!stage.states.is_covered(i)) runner_.expand(stage.states[i], step, next);
+      }
     }
   }
 

@@ -34,16 +34,21 @@ class Walk {
 
   Judgement walk() {
     const std::function<void()> visit = [this] { take_step(); };
-    const std::function<void()> after_each = [this] { keep_states(); };
     for (place_ = 0; place_ <= furthest_; ++place_) {
-      const Stage& stage = window_[place_];
+      Stage& stage = window_[place_];
       if (place_ > 0 && stage.states.empty()) continue;
       if (place_ > 0 && asks_nothing(stage.next)) return {.events = place_, .at = stage.next};
       last_ = place_;
       if (overflows_ > rules_.most_overflows) return given_up();
       window_.drop_before(last_);
       overflowed_ = false;
-      window_.expand(place_, runner_, true, visit, after_each);
+      const auto expand = [&](const Word* state) {
+        runner_.expand(state, visit, &stage.next);
+        keep_states();
+      };
+      if (place_ == 0) expand(nullptr);
+      while (const std::optional<std::uint32_t> index = stage.states.take_open())
+        expand(stage.states[*index]);
       overflows_ += overflowed_;
     }
     return diagnose(runner_, matcher_, window_, last_, rules_);

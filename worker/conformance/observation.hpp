@@ -4,7 +4,6 @@
 
 #include <chrono>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -28,6 +27,8 @@ struct Datum {
   Kind kind = Kind::unrecorded;
   mpq_class number;
   std::string text;
+
+  bool operator==(const Datum&) const = default;
 };
 
 /// One event of a log, or its end.
@@ -35,7 +36,7 @@ struct Observation {
   /// Since the event before.
   mpq_class delay;
   /// Those of the model's events that it may be; none at the end.
-  std::span<const EventId> events;
+  std::vector<EventId> events;
   std::vector<Datum> values;
   /// At the end: where the last time was given.
   std::uint64_t line = 0;

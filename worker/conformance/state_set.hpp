@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -25,6 +26,10 @@ class StateSet {
   /// A later state covers it, so it need not be expanded.
   [[nodiscard]] bool is_covered(std::uint32_t index) const { return entries_[index].covered; }
 
+  /// Gives each state once that is not covered. The first with each key go before the second with any, so
+  /// that a limit on states cuts off further zones, and not the places that only long paths reach.
+  std::optional<std::uint32_t> take_open();
+
   /// The words of a record.
   static std::size_t length(const Word* record) { return 1 + NodeFormat{}.size(record + 1); }
 
@@ -38,10 +43,13 @@ class StateSet {
 
   WordBuffer words_;
   std::vector<Entry> entries_;
+  /// A heap: how many states with the same key came before, and the number.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> open_;
   /// Most sets have one state, so the tables are filled only when a second comes.
   std::uint32_t indexed_ = 0;
   std::unordered_multimap<std::size_t, std::uint32_t> by_words_;
   std::unordered_map<std::size_t, std::vector<std::uint32_t>> symbolic_by_key_;
+  std::unordered_map<std::size_t, std::uint32_t> count_by_key_;
 };
 
 }  // namespace trawl::conformance

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 
 #include "worker/conformance/observation.hpp"
 #include "worker/conformance/state_set.hpp"
-#include "worker/conformance/step_runner.hpp"
 
 namespace trawl::conformance {
 
@@ -35,23 +33,6 @@ class Window {
     for (; first_ < place && stages_.front().reach < place; ++first_) {
       spare_.push_back(std::move(stages_.front()));
       stages_.pop_front();
-    }
-  }
-
-  /// Expands each state at `place`, those that `after_each` adds included. Place 0 has initialisation too.
-  /// Unless `steered`, steps that do not fit the log are all visited as well.
-  void expand(std::uint64_t place, StepRunner& runner, bool steered, const std::function<void()>& visit,
-              const std::function<void()>& after_each) {
-    const Stage& stage = (*this)[place];
-    const Observation* next = steered ? &stage.next : nullptr;
-    if (place == 0) {
-      runner.expand(nullptr, visit, next);
-      after_each();
-    }
-    for (std::uint32_t i = 0; i < stage.states.size(); ++i) {
-      if (stage.states.is_covered(i)) continue;
-      runner.expand(stage.states[i], visit, next);
-      after_each();
     }
   }
 

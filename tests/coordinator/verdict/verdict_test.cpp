@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "coordinator/testing/log_values.hpp"
 #include "tests/support/trawl_command.hpp"
 
 namespace trawl::testing {
@@ -265,6 +266,30 @@ TEST(Logs, TheOfflineFormatIsReadAsPeopleSaveIt) {
                              6),
                  "bad-log 1", "UTF-16"},
                 {"\n" + std::string(2 << 20, 'x'), "bad-log 2", "longer than"}});
+}
+
+TEST(Logs, PortsOfOneNameAreToldApartByMachineOrValues) {
+  const auto machine = [](const char* name, const char* type, const char* value) {
+    return fmt::format(
+        "statemachine {} {{ @public: port output p({}); @region: state< start > s {{ transition --> s {{ "
+        "output p({}); }} }} }}\n",
+        name, type, value);
+  };
+  expect("@xlia< system , 1.0 >:\nsystem< and > S {\n@machine:\n" + machine("A", "int", "2") +
+             machine("B", "int", "3") + machine("C", "string", "\"x\"") + "}\n",
+         {{"output p(2)\noutput p(3)\noutput p(\"x\")\noutput B->p(3)", "accepted"},
+          {"output A.p(3)", "wrong-values 1"},
+          {"output p(true)", "bad-log 1", "must be"}});
+}
+
+TEST(Logs, ANumberCountsAsItsClass) {
+  const Field field{.names = {{0, "[0]"}, {1, "[1..3, 7]"}, {2, "[4..6, 8..]"}}};
+  for (const auto& [text, expected] :
+       std::map<std::string, int>{{"0", 0}, {"2", 1}, {"7", 1}, {"99", 2}, {"[1..3, 7]", 1}}) {
+    conformance::Datum datum;
+    ASSERT_TRUE(read_value({text}, field, datum)) << text;
+    EXPECT_EQ(datum.number.get_d(), expected) << text;
+  }
 }
 
 TEST(Logs, CsvHasItsColumnsInAnyOrder) {
