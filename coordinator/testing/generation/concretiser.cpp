@@ -5,6 +5,16 @@
 #include "worker/trace/spelling.hpp"
 
 namespace trawl::testing {
+namespace {
+
+/// A name such as `[1]` gets quotes, or a log's reader would take it for an array.
+std::string spelling(Terms& terms, const Field& field, Value constant) {
+  std::string word = log_value(field, constant);
+  if (word.starts_with('"') || word.find_first_of("[]{}(),; \t\"") == std::string::npos) return word;
+  return log_value({.sort = Sort::text}, terms.text(word));
+}
+
+}  // namespace
 
 // Outcomes that fire the same transitions can differ in what is possible later, so it may have to go back.
 std::vector<Concretiser::Step> Concretiser::execute(std::span<const Move> moves) {
@@ -147,8 +157,8 @@ std::optional<Test> Concretiser::test_along(std::span<const Move> moves) {
     event.delay = to_string(run_.evaluator().under(chosen_, message.delay), Sort::rational);
     event.port = message.port;
     for (const Field& field : run_.interface().ports[message.port].fields) {
-      event.values.push_back(
-          log_value(field, run_.evaluator().under(chosen_, message.values[event.values.size()])));
+      event.values.push_back(spelling(run_.terms(), field,
+                                      run_.evaluator().under(chosen_, message.values[event.values.size()])));
     }
   }
   test.assumptions = assumptions(steps, chosen_);

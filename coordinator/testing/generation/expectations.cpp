@@ -49,15 +49,15 @@ std::string Oracle::name_of(Value symbol) const {
 }
 
 Value Oracle::constant(const std::string& spelling, const Field& field) {
-  if (field.sort == Sort::text) {
+  std::string word = spelling;
+  if (spelling.starts_with('"')) {
     const auto text = nlohmann::json::parse(spelling, nullptr, false);
-    return run_.terms().text(text.is_string() ? text.get<std::string>()
-                                              : spelling.substr(1, spelling.size() - 2));
+    word = text.is_string() ? text.get<std::string>() : spelling.substr(1, spelling.size() - 2);
   }
   for (const auto& [number, name] : field.names) {
-    if (name == spelling) return run_.terms().integer(number);
+    if (name == word) return run_.terms().integer(number);
   }
-  return run_.executor().constant(spelling, field.sort).value();
+  return run_.executor().constant(word, field.sort).value();
 }
 
 std::vector<Expectation> Oracle::expect(const Test& test, Inputs inputs) {

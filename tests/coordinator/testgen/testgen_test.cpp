@@ -79,6 +79,13 @@ TEST_F(Testgen, SuitesMeetAllGoalsThatCanBeMetAndPassTheirOwnModel) {
   }
 }
 
+TEST_F(Testgen, NamesOfValuesWithBracketsReadBack) {
+  const std::string model = examples + "lsc/station.lsc";
+  const Json report = generate(model, {"--effort", "1", "--format", "log,ttcn3"});
+  EXPECT_THAT(all_tests(report), HasSubstr("(\"[1]\""));
+  expect_passing(model, report);
+}
+
 TEST_F(Testgen, TellsUnreachableGoalsFromOpenOnes) {
   const std::string bounded = folder_.write("bounded.xlia", machine(R"(state< start > s {
     transition step --> s { guard n < 3; n++; output tell(n); }
