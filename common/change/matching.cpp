@@ -19,6 +19,13 @@ Fingerprint print_without_blanks(std::string text) {
   return print_of(text);
 }
 
+bool receives(const Model& model, const std::vector<StmtId>& body) {
+  return std::ranges::any_of(body, [&](StmtId id) {
+    const Stmt& stmt = model.stmts[id];
+    return stmt.kind == StmtKind::observe && model.events[EventId{stmt.id}].kind == EventKind::receive;
+  });
+}
+
 /// The transitions of one version.
 struct Side {
   struct Row {
@@ -48,7 +55,10 @@ struct Side {
                              const Fingerprints& prints) const {
     Row row{.drawn = is_drawn(model, transition), .label = print_without_blanks(transition.label)};
     std::set<Fingerprint> parts;
-    for (const std::vector<StmtId>& body : code.bodies) parts.insert(prints.of_sequence(body));
+    for (const std::vector<StmtId>& body : code.bodies) {
+      // The code of a statement that receives at a rendezvous holds the sender's expressions.
+      if (row.drawn || !receives(model, body)) parts.insert(prints.of_sequence(body));
+    }
     if (row.drawn) {
       for (const ExprId guard : code.guards) parts.insert(prints.of(guard));
       for (const StmtId stmt : code.prelude) parts.insert(prints.of(stmt));
@@ -187,7 +197,8 @@ class Matcher {
   bool is_edited(TransitionId id) {
     const Side::Row& row = new_.rows[id];
     const Side::Row& former = old_.rows[row.partner];
-    if (row.code != former.code || row.home != former.home) return true;
+    // A chart's trigger is tested far from its transition, but shows in the label.
+    if (row.code != former.code || row.home != former.home || row.label != former.label) return true;
     if (row.drawn) return false;
     // It leads elsewhere. An option that is added or removed may bring in or take away a successor.
     const std::set<TransitionId> before = anchors(old_, row.partner, true);

@@ -26,6 +26,8 @@ class Diff final : public Command {
     options.count({"--depth", "N", "Follow no run for more than N steps"}, limits_.depth, 0, max_depth_bound);
     options.count({"--max-nodes", "N", "Store at most N states in each search (default: 100000)"},
                   limits_.nodes, 1, unlimited);
+    options.choice({"--merge", "none|equal", "Whether a path ends at a state met before (default: equal)"},
+                   merge_);
     declare_resources(options, resources_);
     options.group("Output");
     declare_json(options, json_);
@@ -40,6 +42,7 @@ class Diff final : public Command {
     }
     if (language == "protocol") return diff_protocols();
     constexpr double default_seconds = 10;
+    limits_.tree = merge_ == "none";
     ImportOptions new_version = old_;
     new_version.path = new_path_;
     const double seconds = resources_.budget.seconds > 0 ? resources_.budget.seconds : default_seconds;
@@ -75,6 +78,7 @@ class Diff final : public Command {
   std::string new_path_;
   Resources resources_;
   DiffLimits limits_;
+  std::string merge_;
   bool json_ = false;
 };
 

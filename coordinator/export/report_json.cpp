@@ -62,6 +62,12 @@ Json search_json(const SearchReport& search, const Request& request) {
     json["verdict"] = search.route ? "reached" : "unknown";
     json["through"] = search.route ? discovery_json(*search.route) : Json();
   }
+  if (const auto& reuse = search.reuse) {
+    json["reused"] = reuse->kept;
+    json["retried"] = reuse->retried;
+    json["reused_run"] = text_or_null(reuse->run);
+    json["afresh"] = text_or_null(reuse->afresh);
+  }
   if (const auto share = share_without_z3(results.counters)) json["settled_without_z3"] = *share;
   for (const Discovery& violation : search.violations)
     json["violations"].push_back(discovery_json(violation));
@@ -103,6 +109,11 @@ std::string report_json(const RunReport& report) {
   json["run"] = report.name;
   json["seconds"] = report.seconds;
   json["resumable"] = report.resumable();
+  if (report.request.reuse) {
+    std::uint64_t kept = 0;
+    for (const SearchReport& search : report.searches) kept += search.reuse ? search.reuse->kept : 0;
+    json["reused"] = kept;
+  }
   if (report.resumed_from) json["resumed_from"] = *report.resumed_from;
   if (first.coverage) json["coverage"] = coverage_json(*first.coverage);
   return json_text(json);

@@ -86,6 +86,14 @@ std::string alternatives_text(const AlternativesReport& alternatives) {
   return row("alternatives", text);
 }
 
+std::string reuse_text(const Reuse& reuse) {
+  const std::string from = reuse.run.empty() ? "" : " of run " + one_line(reuse.run);
+  if (!reuse.afresh.empty())
+    return row("reused", fmt::format("nothing{}; started afresh, since {}", from, one_line(reuse.afresh)));
+  return row("reused", fmt::format("{}{}, with {} expanded again", counted(reuse.kept, "state"), from,
+                                   grouped(reuse.retried)));
+}
+
 /// What `check` and `explore` both say below the first line of a search.
 std::string details_text(const SearchReport& search, bool all_gaps) {
   std::string text;
@@ -109,6 +117,7 @@ std::string details_text(const SearchReport& search, bool all_gaps) {
     text += row("merging", "equal states only, since this model's steps make subsumption unsound");
   }
   if (search.alternatives) text += alternatives_text(*search.alternatives);
+  if (search.reuse) text += reuse_text(*search.reuse);
   text += workers_text(search.last);
   if (const auto& coverage = search.coverage) {
     text += tally_text(coverage->transitions, "transition", *coverage, all_gaps);

@@ -15,8 +15,9 @@ constexpr std::size_t most_words = 1 << 25;
 
 class PathCounter {
  public:
-  PathCounter(const Model& model, const std::vector<TransitionId>& changed)
-      : stepper_(make_evaluating_stepper(model, Merge::equal)),
+  PathCounter(const Model& model, const std::vector<TransitionId>& changed, bool tree)
+      : tree_(tree),
+        stepper_(make_evaluating_stepper(model, tree ? Merge::none : Merge::equal)),
         format_{node_format(model)},
         changed_(model.transitions.size()) {
     for (const TransitionId id : changed) changed_[index_of(id)] = true;
@@ -29,8 +30,7 @@ class PathCounter {
     for (const Word* root : Records(format_, step_.children.words())) meet(root, 0, at_start);
     for (; !open_.empty(); open_.pop_front()) {
       const Node node = open_.front();
-      if (seen_.size() < limits.nodes && words_ < most_words && node.depth < limits.depth &&
-          !limits.must_stop()) {
+      if (nodes_ < limits.nodes && words_ < most_words && node.depth < limits.depth && !limits.must_stop()) {
         expand(node);
       } else {
         impact_.complete = false;
@@ -64,7 +64,8 @@ class PathCounter {
   void meet(const Word* record, std::uint64_t depth, bool changed) {
     const std::span words = format_.node.words(record + 1);
     const auto [entry, added] = seen_.emplace(words.begin(), words.end());
-    if (!added) return end_path(changed);
+    if (!added && !tree_) return end_path(changed);
+    ++nodes_;
     words_ += words.size();
     open_.push_back({entry->data(), depth, changed});
   }
@@ -74,10 +75,12 @@ class PathCounter {
     impact_.changed_paths += changed ? 1 : 0;
   }
 
+  bool tree_;
   std::unique_ptr<TracingStepper> stepper_;
   RecordFormat format_;
   std::vector<bool> changed_;
   std::set<std::vector<Word>> seen_;
+  std::uint64_t nodes_ = 0;
   std::size_t words_ = 0;
   std::deque<Node> open_;
   Expansion step_;
@@ -88,7 +91,7 @@ class PathCounter {
 }  // namespace
 
 Impact impact_of(const Model& model, const std::vector<TransitionId>& changed, const DiffLimits& limits) {
-  return PathCounter(model, changed).count(limits);
+  return PathCounter(model, changed, limits.tree).count(limits);
 }
 
 }  // namespace trawl
