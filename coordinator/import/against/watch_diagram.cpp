@@ -189,8 +189,9 @@ class DiagramWatch {
       } else if (b_.sort(sighting.values[i]) == Sort::text) {
         if (text.size() > 1 && text.starts_with('"') && text.ends_with('"'))
           equal.push_back(b_.binary(Op::equal, sighting.values[i], b_.text(text.substr(1, text.size() - 2))));
-      } else if (value || (value = value_named(model_, sighting.enumerations[i], text))) {
-        equal.push_back(b_.binary(Op::equal, sighting.values[i], b_.constant(*value)));
+      } else {
+        if (!value) value = value_named(model_, sighting.enumerations[i], text);
+        if (value) equal.push_back(b_.binary(Op::equal, sighting.values[i], b_.constant(*value)));
       }
     }
     return b_.all(equal);

@@ -95,7 +95,8 @@ struct Sum {
   void add(const Sum& other, int sign) {
     constant += sign * other.constant;
     for (const auto& [instant, factor] : other.instants) {
-      if ((instants[instant] += sign * factor) == 0) instants.erase(instant);
+      instants[instant] += sign * factor;
+      if (instants[instant] == 0) instants.erase(instant);
     }
   }
   static Sum of(Span span, std::int64_t round = 0) {
