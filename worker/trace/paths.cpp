@@ -84,13 +84,14 @@ class Walk {
       if (found.kind == SiteKind::outgrown) paths_.outgrown = found.key;
       return end(Ending::fault, stack_.size(), site);
     }
-    State& state = states_[executor_.evaluator().pack(outcome.context)];
+    auto& [node, state] = *states_.try_emplace(executor_.evaluator().pack(outcome.context)).first;
     if (state.on_stack) return end(Ending::cycle, stack_.size());
     if (state.counts && !wants_more(*state.counts)) return count(*state.counts);
     const bool busy = executor_.evaluator().holds(busy_, outcome.context).is_true();
     const std::uint64_t busy_steps = busy ? stack_.back().busy_steps + 1 : 0;
     if (busy_steps > limits_.busy_steps) return end(Ending::too_long, stack_.size());
-    expand(outcome.context, &state, busy_steps);
+    // The node has forgotten the unknowns that no longer matter, so a long path does not slow its steps.
+    expand(executor_.evaluator().unpack(node.data()), &state, busy_steps);
   }
 
   void expand(const Context& context, State* state, std::uint64_t busy_steps) {
@@ -173,6 +174,9 @@ void retrace(Executor& executor, const Path& path, const Executor::Visitor& visi
     Outcome outcome = std::move(executor.run(number, context).list.at(path.choices[number]));
     visit(number, context, outcome);
     context = std::move(outcome.context);
+    constexpr std::size_t long_condition = 100;
+    if (context.path.size() > long_condition)
+      context = executor.evaluator().unpack(executor.evaluator().pack(context).data());
   }
 }
 

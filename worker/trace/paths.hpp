@@ -53,7 +53,8 @@ struct Paths {
 /// in proportion to the states, and not to the paths.
 Paths walk_paths(const Model& model, ExprId busy, const PathLimits& limits);
 
-/// Takes the steps of `path` again. The executor's model is the one that was walked.
+/// Takes the steps of `path` again. The executor's model is the one that was walked. Between steps, a long
+/// path condition is simplified as the executor's `Merge` says, which renames the symbols.
 void retrace(Executor& executor, const Path& path, const Executor::Visitor& visit);
 
 }  // namespace trawl

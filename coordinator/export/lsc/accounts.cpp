@@ -21,10 +21,12 @@ class Accountant {
     account_.ending = path.ending;
     Context last;
     retrace(executor_, path, [&](std::size_t step, const Context& before, const Outcome& outcome) {
+      if (step > 0 && (before.path != last.path || before.cells != last.cells)) rename(last, before);
       add_step(step, before, outcome);
+      for (const Value formula : std::span(outcome.context.path).subspan(before.path.size()))
+        account_.constraints.push_back(text_of(formula, Sort::boolean));
       last = outcome.context;
     });
-    for (const Value formula : last.path) account_.constraints.push_back(text_of(formula, Sort::boolean));
     if (path.ending == Path::Ending::fault) {
       account_.message = model_.sites[path.site].message;
       account_.position = model_.sites[path.site].position;
@@ -45,6 +47,18 @@ class Accountant {
       const auto found = names_.find(symbol.number());
       return found == names_.end() ? fmt::format("${}", symbol.number()) : found->second;
     });
+  }
+
+  /// `simpler` holds the values of `known` in other symbols.
+  void rename(const Context& known, const Context& simpler) {
+    std::map<std::uint32_t, std::string> names;
+    for (std::size_t cell = 0; cell < known.cells.size(); ++cell) {
+      const Value symbol = simpler.cells[cell];
+      if (!symbol.is_symbol()) continue;
+      const std::string text = text_of(known.cells[cell], symbol.sort());
+      names.try_emplace(symbol.number(), known.cells[cell].is_symbol() ? text : '(' + text + ')');
+    }
+    names_ = std::move(names);
   }
 
   void add_values(const Context& context) {
@@ -133,7 +147,7 @@ class Accountant {
 std::size_t Account::length() const { return std::ranges::count(entries, false, &Entry::given); }
 
 std::vector<Account> accounts_of(const Charts& charts, const Played& played) {
-  Executor executor(played.script.model);
+  Executor executor(played.script.model, Merge::equal);
   std::vector<Account> accounts;
   accounts.reserve(played.paths.kept.size());
   for (const Path& path : played.paths.kept)

@@ -190,7 +190,7 @@ class DashboardTest(unittest.TestCase):
         self.expect("#line-consistent", "violated")
         self.press(Keys.ARROW_DOWN)
         self.press(Keys.ENTER)
-        self.expect("#steps", "cut of")
+        self.expect("#position", "step 2 of 2")
         self.click("#as-chart")
         self.expect_count("#stage img", 2)
         self.until(lambda: self.find("#stage img[alt*=cut]").get_property("naturalWidth"), "the cut")

@@ -168,6 +168,15 @@ TEST_F(Charts, PathsAreCountedWithoutBeingWalked) {
   EXPECT_THAT(endless.out, HasSubstr("1 unfinished path"));
 }
 
+TEST_F(Charts, ALongTimedPathKeepsTheNamesOfItsTimes) {
+  std::string events;
+  for (int round = 0; round < 200; ++round) events += "call[1] ";
+  const nlohmann::json path = all_paths(timed_conversation("2"), events)["paths"][0];
+  EXPECT_EQ(path["length"], 800);
+  EXPECT_EQ(path["constraints"].back(), "t1197 - t1200 >= -3");
+  EXPECT_THAT(path.dump(), Not(HasSubstr("$")));
+}
+
 TEST_F(Charts, TheFirstLegalPathComesAfterTheViolationsBeforeIt) {
   const std::string text = on_go("a => c: n") + chart("D", "u -> a: go", "a => b: m  forbid a => c: n");
   folder_.write("inputs.txt", "\xEF\xBB\xBF# caf\xE9\r\ngo\r\n\r\n");

@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <random>
 
 #include "coordinator/import/lsc/script.hpp"
@@ -196,28 +195,38 @@ TEST(ChartsDifferential, SetsStandForEachOfTheirInstances) {
   EXPECT_GT(compared, 300);
 }
 
+/// Instances that share no message are searched one at a time.
+std::optional<bool> consistency_of(const Specification& specification, bool shared) {
+  std::vector<Event> inputs;
+  for (int instance = 1; instance <= instances; ++instance) {
+    if (!shared) inputs.clear();
+    inputs.push_back({0, whole, instance});
+    for (int value = 0; value < values; ++value) inputs.push_back({1, whole, instance, value});
+    if (const auto consistent = is_consistent(specification, inputs); consistent != true) return consistent;
+  }
+  return true;
+}
+
 TEST(ChartsDifferential, CheckAgreesWithASearchOfConcreteStates) {
   const ScratchFolder folder;
   std::map<bool, int> compared;
-  for (unsigned seed = 2000; seed < 2040; ++seed) {
+  for (unsigned seed = 2000; seed < 2080; ++seed) {
     const bool shared = seed % 4 == 0;
     const Specification specification = random_specification(seed, shared);
-    std::vector<Event> inputs;
-    for (int instance = 1; instance <= instances; ++instance) {
-      inputs.push_back({0, whole, instance});
-      for (int value = 0; value < values; ++value) inputs.push_back({1, whole, instance, value});
-    }
-    const auto consistent = is_consistent(specification, inputs);
-    if (!consistent) continue;
+    const auto consistent = consistency_of(specification, shared);
+    if (!consistent || compared[*consistent] == 12) continue;
     // No chart tells 2 from a greater value, and so many values make the argument an unknown.
     const std::string text =
         (seed % 2 == 0 ? "message set(0..2)\n" : "message set(0..99)\n") + specification.text;
-    const nlohmann::json properties =
-        run_trawl(folder, {"check", folder.write("random.lsc", text), "--json", "--threads", "1"})
-            .json()["properties"];
-    // To the reference, a super-step that never ends is no legal way on either.
-    if (properties[1]["verdict"] != "holds") continue;
-    ASSERT_EQ(properties[0]["verdict"], *consistent ? "holds" : "violated") << text;
+    const auto status = [&](const char* property) {
+      const std::string file = folder.write("random.lsc", text);
+      return run_trawl(folder, {"check", file, "--property", property, "--threads", "1"}).status;
+    };
+    if (status("safety") != (*consistent ? 0 : 1)) {
+      // To the reference, a super-step that never ends is no legal way on either.
+      ASSERT_NE(status("termination"), 0) << text;
+      continue;
+    }
     ++compared[*consistent];
   }
   EXPECT_GE(compared[true], 5);

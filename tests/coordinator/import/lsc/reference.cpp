@@ -278,7 +278,7 @@ std::optional<bool> is_consistent(const Specification& specification, const std:
       for (std::vector<std::optional<State>> ahead{player.take(rest, input)}; !ahead.empty();) {
         const std::optional<State> state = std::move(ahead.back());
         ahead.pop_back();
-        if (++work > 1500) return std::nullopt;
+        if (++work > 300) return std::nullopt;
         if (!state || !seen.insert(*state).second) continue;
         const std::set<Event> events = player.choices(*state);
         for (const Event& event : events) ahead.push_back(player.take(*state, event));
