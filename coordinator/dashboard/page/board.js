@@ -39,10 +39,13 @@ function trackOf(property, rounds) {
  * @param {TableChange[]} changes
  */
 function changesOf(heading, changes) {
-  const rows = changes.map(({ text, where, entry, cause }) => element('div', { class: cause ? 'change left-out' : 'change' },
-    element('pre', {}, entry || text),
-    element('span', { class: 'faint', title: where }, where.slice(where.lastIndexOf('/') + 1) + (cause ? ', left out' : ''))));
-  return rows.length > 0 ? [element('h2', {}, `${heading} (${rows.length})`), element('div', { class: 'changes', tabindex: '0' }, ...rows)] : [];
+  if (changes.length === 0) return [];
+  const rows = changes.map(({ text, where, entry, cause }) => {
+    const place = where.slice(where.lastIndexOf('/') + 1) + (cause ? ', left out' : '');
+    return element('div', { class: cause ? 'change left-out' : 'change' },
+      element('pre', {}, entry || text), element('span', { class: 'faint', title: where }, place));
+  });
+  return [element('h2', {}, `${heading} (${rows.length})`), element('div', { class: 'changes', tabindex: '0' }, ...rows)];
 }
 
 class BoardView {

@@ -60,6 +60,8 @@ struct Settings {
   bool concurrent = false;
   /// A property reads globals and labels between steps.
   bool observed = false;
+  /// `&a[i]` must name an element, as Modex demands. C also allows the address just past the last.
+  bool strict_subscripts = false;
 };
 
 class Translator;

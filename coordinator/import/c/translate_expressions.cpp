@@ -69,7 +69,7 @@ ExprId Translator::value(ExpressionId id) {
     case Kind::number: return number(it.value, type);
     case Kind::address:
       if (program_.type_of(it.operands[0]).kind == Type::Kind::function) return value(it.operands[0]);
-      return memory_.address_of(place(it.operands[0], false));
+      return memory_.address_of(place(it.operands[0], settings_.strict_subscripts));
     case Kind::cast: return cast(it, id);
     case Kind::unary: return unary(it, type);
     case Kind::binary: return binary(it, id);

@@ -62,6 +62,7 @@ bool covers(const Extraction& extraction, const c::Function& function, const Sou
 
 void Abstraction::configure(const c::Program& program, c::Settings& settings) {
   index(program);
+  settings.strict_subscripts = harness_.follows_modex();
   settings.replace = [this, &program](const c::Subject& subject) {
     return replacement(occurrence(program, subject), subject.condition != none<c::ExpressionId>);
   };

@@ -23,6 +23,11 @@ bool is_promela(const std::string& path) {
 
 }  // namespace
 
+bool Harness::follows_modex() const {
+  return std::ranges::any_of(
+      defines, [](const std::string& each) { return each == "MODEX" || each.starts_with("MODEX="); });
+}
+
 bool Harness::has_promela() const {
   using enum Extraction::Kind;
   const auto is_for_promela = [](Extraction::Kind kind) { return kind == inlined || kind == body; };

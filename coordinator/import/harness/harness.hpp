@@ -55,6 +55,8 @@ struct Harness {
   std::vector<std::string> absent;
   std::vector<std::string> warnings;
 
+  /// Whether `MODEX` is defined, as it is by any `.prx` file.
+  [[nodiscard]] bool follows_modex() const;
   /// Whether some part is written in Promela, or is there for Promela to use.
   [[nodiscard]] bool has_promela() const;
 };

@@ -71,7 +71,7 @@ void import_harnessed(const ImportOptions& options, FileId main, Model& model) {
   if (!options.part.empty())
     throw InputError(options.path + ": error: --part picks a check of an architecture, and this is C");
   const Harness harness = find_harness(options, model.sources);
-  if (!harness.has_prx && harness.tables.empty() && harness.drivers.empty())
+  if (!harness.follows_modex() && harness.tables.empty() && harness.drivers.empty())
     return c::import_c(options, main, model);
   import_with(harness, options, model, false);
 }

@@ -14,7 +14,8 @@ constexpr std::uint32_t thread_key = 1U << 29;
 constexpr std::size_t most_threads = 16;
 
 constexpr std::string_view library = R"c(
-#include <pthread.h>
+typedef unsigned long pthread_t;
+pthread_t pthread_self(void);
 void trawl_no_room(void), trawl_await_end(void), trawl_leave(void);
 #define UNUSED 0
 #define RUNNING 1
@@ -40,7 +41,7 @@ int trawl_create(pthread_t *thread, void *(*start)(void *), void *argument) {
   }
   return 0;
 }
-int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*start)(void *), void *argument) {
+int pthread_create(pthread_t *thread, const void *attributes, void *(*start)(void *), void *argument) {
   if (trawl_create(thread, start, argument)) return 0;
   trawl_no_room();
   __VERIFIER_assume(0);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "coordinator/import/promela/embedded/guest.hpp"
 #include "coordinator/import/promela/lowering.hpp"
 
 namespace trawl::promela {
@@ -164,7 +165,12 @@ StmtId Lowering::turn_body(Instance& self, std::uint32_t index) {
                ? statement_of(first_of(next, always(fault("a d_step blocks after its first statement"))))
                : next.body;
   }
-  if (is_claim(self) || index >= self.automaton->resting) return statement_of(next);
+  const bool is_indivisible = std::ranges::any_of(point.steps(), [&](StepId step) {
+    const Statement* statement = statement_at(self, step);
+    return statement != nullptr && statement->kind == Statement::Kind::foreign &&
+           guest_->lies_within_section(statement->foreign);
+  });
+  if (is_claim(self) || index >= self.automaton->resting || is_indivisible) return statement_of(next);
   return statement_of(first_of(permitted(self, next), always(build_.go(self.machine, index))));
 }
 

@@ -26,9 +26,15 @@ Statement Parser::inline_call(ExpressionId result) {
   }
 
   std::vector<Token> tokens;
+  bool in_c = false;  // As in Spin, parameters mean nothing there.
+  int c_braces = 0;
   for (const Token& token : definition.body) {
+    in_c |= token.text == "c_code" || token.text == "c_expr";
+    if (in_c && token.text == "{") ++c_braces;
+    if (in_c && token.text == "}") in_c = --c_braces > 0;
     const std::size_t index =
-        std::ranges::find(definition.parameters, token.text) - definition.parameters.begin();
+        in_c ? arguments.size()
+             : std::ranges::find(definition.parameters, token.text) - definition.parameters.begin();
     const std::span<const Token> piece = index < arguments.size() ? arguments[index] : std::span(&token, 1);
     inlined_tokens_ += piece.size();
     if (inlined_tokens_ > max_tokens) fail(title.position, "inlines expand to more than 4 million tokens");

@@ -31,6 +31,15 @@ std::vector<bool> loop_heads(const c::Flow& flow) {
 
 bool is_private(const c::Flow::Edge& edge) { return !edge.shared && !edge.foreign && edge.nesting <= 0; }
 
+/// A step that does nothing would still double the states of a process that waits to begin.
+std::uint32_t first_busy_node(const c::Flow& flow, const Builder& builder) {
+  const std::vector<c::Flow::Edge>& edges = flow.nodes[c::Flow::entry].edges;
+  const bool is_idle = edges.size() == 1 && edges[0].quiet && is_private(edges[0]) &&
+                       edges[0].guard == none<ExprId> && builder.is_skip(edges[0].effect) &&
+                       edges[0].to != c::Flow::exit;
+  return is_idle ? edges[0].to : c::Flow::entry;
+}
+
 }  // namespace
 
 struct Guest::Rehearsal {
@@ -106,9 +115,11 @@ Outline Guest::outline(const Token& function, ProcessId process) {
   }
 
   // Generated code takes the place of the statement that called it.
-  std::map<std::uint32_t, Statement> callers{{c::Flow::entry, {.position = function.position}}};
-  for (std::deque<std::uint32_t> open{c::Flow::entry}; !open.empty(); open.pop_front()) {
+  const std::uint32_t entry = first_busy_node(flow, rehearsal_->builder);
+  std::map<std::uint32_t, Statement> callers{{entry, {.position = function.position}}};
+  for (std::deque<std::uint32_t> open{entry}; !open.empty(); open.pop_front()) {
     const std::uint32_t at = open.front();
+    if (at != c::Flow::exit) result.order.push_back(at);
     const c::Flow::Node& node = flow.nodes[at];
     Outline::Node& outlined = result.nodes[at];
     outlined.label = node.label;
@@ -141,7 +152,9 @@ Outline::Edge Guest::edge(c::FunctionId function, std::uint32_t node, std::uint3
                         .position = generated ? caller.position : edge.position,
                         .written = !generated && !edge.quiet}};
   if (!edge.foreign) {
-    result.statement.foreign = pieces_.add({Piece::Kind::edge, node, number, function});
+    const std::vector<c::Flow::Node>& nodes = shape(function).nodes;
+    result.statement.foreign =
+        pieces_.add({Piece::Kind::edge, node, number, function, nodes[node].atomic, nodes[edge.to].atomic});
     return result;
   }
   result.insertion = &(*hosting_.insertions)[*edge.foreign];

@@ -58,7 +58,7 @@ struct StateField {
   [[nodiscard]] std::string name() const;
 };
 
-/// The control flow of a C function, in the terms of Promela. It starts at node 0 and ends at node 1.
+/// The control flow of a C function, in the terms of Promela. Its nodes are numbered as in `c::Flow`.
 struct Outline {
   struct Edge {
     std::uint32_t to = 0;
@@ -74,6 +74,8 @@ struct Outline {
     bool in_turn = false;
   };
   std::vector<Node> nodes;
+  /// The nodes that have something to do, starting with the entry.
+  std::vector<std::uint32_t> order;
   /// Sets the parameters; `none` if there are none to set.
   ForeignId start = none<ForeignId>;
 };
@@ -124,6 +126,10 @@ class Guest {
   StmtId clear(ResidentId resident);
   /// For a statement, `value` is a condition that is tested before the effects.
   c::Evaluation lower(ResidentId resident, ForeignId id, const std::vector<ExprId>& arguments);
+  /// An atomic section of C waits as a whole. So no process rests before a step that lies within one, and the
+  /// step that enters it may block on account of any later one.
+  [[nodiscard]] bool lies_within_section(ForeignId id) const { return pieces_[id].lies_within; }
+  [[nodiscard]] bool leads_into_section(ForeignId id) const { return pieces_[id].leads_into; }
   /// Call it when the model is otherwise complete.
   void finish();
 
@@ -137,6 +143,8 @@ class Guest {
     std::uint32_t number = 0;
     std::uint32_t edge = 0;
     c::FunctionId function = none<c::FunctionId>;
+    bool lies_within = false;
+    bool leads_into = false;
   };
   /// Where C keeps a leaf.
   struct Home {

@@ -35,7 +35,7 @@ Lowering::Move Lowering::embedded_move(Instance& self, StepId step) {
     const auto [effects, guard] =
         guest_->lower(self.resident, statement.foreign, values(self, statement.arguments));
     return {build_.convert(guard, Sort::boolean), build_.sequence({fire, effects, after(self, step)}),
-            may_fail(model_, effects)};
+            guest_->leads_into_section(statement.foreign) || may_fail(model_, effects)};
   }
   self.prelude.emplace();
   const ExprId guard = can_run(self, step);

@@ -140,7 +140,7 @@ StatementId Parser::inserted(const Insertion& insertion, Position position) {
 }
 
 // Each node is a labelled choice of edges, and each edge ends in a jump. A jump to a label inside `atomic`
-// keeps the turn.
+// keeps the turn. The whole is a loop, so that it can be left without a step.
 Statement Parser::c_body() {
   in_.expect("(");
   const Token function = in_.take();
@@ -158,7 +158,10 @@ Statement Parser::c_body() {
       exports_[process_].labels[node.label].push_back({scope_numbers(), labels.back()});
   }
   const auto jump = [&](std::uint32_t to, Position position) {
-    return add({.kind = Kind::jump, .label = labels[to], .position = position, .written = false});
+    return add({.kind = to == c::Flow::exit ? Kind::leave : Kind::jump,
+                .label = labels[to],
+                .position = position,
+                .written = false});
   };
   const auto atomic = [&](Sequence part, Position position) {
     return add({.kind = Kind::atomic, .parts = {std::move(part)}, .position = position});
@@ -171,12 +174,10 @@ Statement Parser::c_body() {
                                    .text = fmt::format("{}()", function.text),
                                    .position = function.position,
                                    .written = false});
-    body.push_back(atomic({start, jump(c::Flow::entry, function.position)}, function.position));
+    body.push_back(atomic({start, jump(outline.order[0], function.position)}, function.position));
   }
-  for (std::uint32_t at = 0; at < outline.nodes.size(); ++at) {
+  for (const std::uint32_t at : outline.order) {
     const Outline::Node& node = outline.nodes[at];
-    if (at == c::Flow::exit || (node.edges.empty() && at > c::Flow::exit && at <= c::Flow::discarded))
-      continue;
     const Position position = node.edges.empty() ? function.position : node.edges[0].statement.position;
     Statement choice{.kind = Kind::selection, .position = position, .written = false};
     bool has_text = false;
@@ -194,12 +195,7 @@ Statement Parser::c_body() {
     body.push_back(has_text && !node.in_turn ? inner : atomic({inner}, position));
     program_->statements[node.in_turn ? inner : body.back()].labels = {labels[at]};
   }
-  const StatementId end = add({.subject = constant(1, function.position),
-                               .labels = {labels[c::Flow::exit]},
-                               .position = function.position,
-                               .written = false});
-  body.push_back(atomic({end}, function.position));
-  return {.kind = Kind::block, .parts = {std::move(body)}};
+  return {.kind = Kind::loop, .parts = {std::move(body)}, .written = false};
 }
 
 }  // namespace trawl::promela

@@ -172,6 +172,13 @@ INSTANTIATE_TEST_SUITE_P(
         harness("AtomicCall", "int n; void bump(void) { n = n + 1; }\nvoid run(void) { bump(); }",
                 "%X -p run -f bump\n%P\ninit { run p_run(); run p_run(); _nr_pr == 1; assert(n == 2) }\n",
                 "holds"),
+        harness("SectionWaitsAsAWhole",
+                "int busy, trying;\nvoid take(void) { trying = 1; __VERIFIER_assume(!busy); busy = 1; trying "
+                "= 0; }\n"
+                "void user(void) { take(); assert(!trying); busy = 0; }",
+                "%X -a2 user -f take\n%P\nbit unused;\n", "holds"),
+        harness("AddressPastTheEnd", "int a[2], *end; int main(void) { int n = 2; end = &a[n]; }", "",
+                "runtime", "out of range"),
         harness("Formula", counter, "%X -p add\n%P\ninit { run p_add(4) }\nltl up { <> (count == 4) }\n",
                 "holds"),
         harness("MoreC", "int main(void) { int x = 0; set(&x); assert(x == LIMIT); }",
@@ -232,6 +239,10 @@ INSTANTIATE_TEST_SUITE_P(
                  "init { do :: c_expr { n < 3 } -> c_code { bump(); } :: else -> break od; assert(c_expr { n "
                  "} == 2) }",
                  "assertion"),
+        embedded("InlineParametersStayOutside",
+                 "byte x, y; inline set(x) { c_code { now.x = 1; }; x = 2 }\ninit { set(y); assert(x == 1 && "
+                 "y == 2) }",
+                 "holds"),
         embedded(
             "Lazy",
             "c_code { int *p; }\nbit set; init { if :: set && c_expr { *p } -> assert(false) :: else fi }",
