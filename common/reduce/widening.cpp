@@ -203,8 +203,7 @@ bool can_widen(const Model& model) {
   };
   return std::ranges::none_of(reachable_statements(model, {model.step}), asks) &&
          std::ranges::count(model.exprs, Op::surely, &Expr::op) == 0 &&
-         std::ranges::count(model.variables, Role::clock, &Variable::role) == 0 &&
-         !counters_of(model).empty();
+         std::ranges::count(model.variables, Role::clock, &Variable::role) == 0 && has_counters(model);
 }
 
 void widen_counters(Model& model) {

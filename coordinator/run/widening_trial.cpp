@@ -35,7 +35,8 @@ Job WideningTrial::job_for(const Plan& plan, const Request& request) const {
   if (next_ == Stage::widened) {
     widen_counters(job.model);
     job.options.max_nodes = widened_nodes;
-  } else if (next_ == Stage::brief && wants_only_a_verdict(plan, request) && can_widen(plan.model)) {
+  } else if (next_ == Stage::brief && wants_only_a_verdict(plan, request) && can_widen(plan.model) &&
+             has_counters(job.model)) {
     job.options.max_nodes = node_format(job.model).symbolic() ? brief_symbolic_nodes : brief_nodes;
   }
   return job;
@@ -53,7 +54,8 @@ bool WideningTrial::cut_short(const Plan& plan, const Job& job, const Checkpoint
 
 double WideningTrial::seconds_for(const Plan& plan, const Job& job) {
   const Stage stage = stage_of(plan, job);
-  return stage == Stage::brief ? brief_seconds : stage == Stage::widened ? widened_seconds : 0;
+  if (stage == Stage::widened) return widened_seconds;
+  return stage == Stage::brief && job.options.max_nodes == brief_symbolic_nodes ? brief_seconds : 0;
 }
 
 bool WideningTrial::gives_up(const Plan& plan, const Job& job, const Checkpoint& last) {

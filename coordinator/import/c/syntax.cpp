@@ -108,7 +108,7 @@ std::string normal_form(const Program& program, ExpressionId id) {
 
 std::string normal_form(const Program& program, StatementId id) {
   const Statement& it = program[id];
-  const std::string value = it.expression == none<ExpressionId> ? "" : normal_form(program, it.expression);
+  std::string value = it.expression == none<ExpressionId> ? "" : normal_form(program, it.expression);
   switch (it.kind) {
     case Statement::Kind::declaration: return program[it.object].name + (value.empty() ? "" : '=' + value);
     case Statement::Kind::jump: return "goto " + it.text;

@@ -177,7 +177,7 @@ void Translator::selection(const Statement& it) {
   const Expression& subject = program_[it.expression];
   out_.finish(true);
   describe(subject.position, subject.end, [&] { return normal_form(program_, it.expression); });
-  const std::string text = out_.description().label;
+  const std::string head = "switch (" + out_.description().label + ") ";
   ExprId tested = none<ExprId>;
   attempt({.function = current().function, .condition = it.expression},
           [&] { tested = value(it.expression); });
@@ -204,11 +204,12 @@ void Translator::selection(const Statement& it) {
                             : build_.all({compared(">=", tested, low), compared("<=", tested, high)}));
     }
     const auto& names = program_.type_of(program_.uncast(it.expression)).enumerators;
-    const std::string name = names.contains(label.low) ? names.at(label.low) : std::to_string(label.low);
-    out_.describe("switch (" + text + ") case " + name, label.position, now_.frame);
+    const std::string name =
+        "case " + (names.contains(label.low) ? names.at(label.low) : std::to_string(label.low));
+    out_.describe(head + name, label.position, now_.frame);
     out_.add_way(from, way.node, matches.empty() ? none<ExprId> : matches.back(), false);
   }
-  out_.describe("switch (" + text + ") default",
+  out_.describe(head + "default",
                 otherwise.label == none<StatementId> ? it.position : program_[otherwise.label].position,
                 now_.frame);
   out_.add_way(from, otherwise.node, matches.empty() ? none<ExprId> : build_.negation(build_.any(matches)),

@@ -82,9 +82,8 @@ class Compilation {
     const std::string path = sources_[unit_.file].path;
     const std::string stand_ins = "-idirafter" + std::string(stand_in_folder);
     std::vector<const char*> arguments{
-        "-xc",          "-std=gnu17",           "-Wno-everything",
-        "-fno-builtin", "-fbracket-depth=1024", "-resource-dir=" TRAWL_CLANG_RESOURCES,
-        "-include",     prelude_path,           stand_ins.c_str()};
+        "-xc",           "-std=gnu17",          "-Wno-everything", "-fno-builtin", "-fbracket-depth=1024",
+        "-resource-dir", TRAWL_CLANG_RESOURCES, "-include",        prelude_path,   stand_ins.c_str()};
     for (const std::string& flag : unit_.flags) arguments.push_back(flag.c_str());
     std::vector<CXUnsavedFile> files;
     files.reserve(texts_.size() + sources_.files().size());
