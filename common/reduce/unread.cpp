@@ -32,6 +32,15 @@ Carriers carriers_of(const Model& model, Slots& slots) {
   return carriers;
 }
 
+/// The assignment of a branch that does nothing else and cannot fault, as in keeping a maximum; else null.
+const Stmt* only_assignment(Builder& builder, Slots& slots, const Stmt& stmt) {
+  if (stmt.kind != StmtKind::branch || !builder.is_skip(stmt.children[1])) return nullptr;
+  const Stmt& inner = builder.model().stmts[stmt.children[0]];
+  const bool is_plain =
+      inner.kind == StmtKind::assign && !slots.may_fault(inner) && !builder.bounds().may_fault(stmt.exprs[0]);
+  return is_plain ? &inner : nullptr;
+}
+
 std::vector<bool> relevant_slots(Builder& builder, Slots& slots, const Carriers& carriers,
                                  const std::vector<ExprId>& observed) {
   const Model& model = builder.model();
@@ -62,6 +71,11 @@ std::vector<bool> relevant_slots(Builder& builder, Slots& slots, const Carriers&
   for (const StmtId id : reachable_statements(model, {model.init, model.step})) {
     const Stmt& stmt = model.stmts[id];
     if (stmt.kind == StmtKind::offer || stmt.kind == StmtKind::accept) continue;
+    if (const Stmt* guarded = only_assignment(builder, slots, stmt)) {
+      const Span target = slots.writes(*guarded).front();
+      for (const Slot slot : target) writers[slot].push_back(id);
+      continue;
+    }
     if (!stores(stmt)) {
       need(slots.reads(stmt));
       need(slots.writes(stmt));

@@ -51,6 +51,7 @@ class Simulate final : public Command {
     if (charts_.events) read_cues(*charts_.events);
     if (!save_path_.empty()) require_writable(save_path_);
     if (!trace_path_.empty()) adopt(guide_.emplace(read_trace(trace_path_)).origin);
+    if (cues_) origin_.import.script.emplace_back();  // Even a script without events is one.
     for (const Cue& cue : cues_.value_or(std::vector<Cue>{})) origin_.import.script.push_back(cue.input);
     for (Sources sources;;) {
       Model model = import_model(origin_.import, std::move(sources));

@@ -129,7 +129,7 @@ std::string label_text(const Model& model, const Action& action) {
   if (std::max(transition.source, transition.target) >= locations.size()) return label;
   const Location& source = locations[transition.source];
   const Location& target = locations[transition.target];
-  if (!source.drawn && !target.drawn) return label;
+  if ((!source.drawn && !target.drawn) || label.starts_with(source.name + " -> ")) return label;
   return fmt::format("{} ({} -> {})", label, one_line(source.name), one_line(target.name));
 }
 

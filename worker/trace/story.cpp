@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "worker/search/stepper.hpp"
 #include "worker/trace/executor.hpp"
@@ -85,11 +86,21 @@ class SceneWriter {
   void change(VarId id, std::uint32_t index, Value value) {
     const std::uint32_t cell = executor_.evaluator().cells().first[id] + index;
     if (!is_shown(model_.variables[id]) || cells_[cell] == value) return;
-    cells_[cell] = value;
+    const Value before = std::exchange(cells_[cell], value);
     std::vector<Binding>& changes = actions_.back().changes;
+    if (!changed_.contains(cell)) first_values_[cell] = before;
+    if (model_.variables[id].role == Role::clock && first_values_[cell] == value) return forget_change(cell);
     const auto [place, is_new] = changed_.try_emplace(cell, changes.size());
     if (is_new) changes.emplace_back();
     changes[place->second] = binding(model_, id, index, value);
+  }
+
+  /// A clock that advances and is reset again has not changed.
+  void forget_change(std::uint32_t cell) {
+    const std::size_t place = changed_.extract(cell).mapped();
+    std::vector<Binding>& changes = actions_.back().changes;
+    changes.erase(changes.begin() + static_cast<std::ptrdiff_t>(place));
+    for (auto& [other, other_place] : changed_) other_place -= other_place > place ? 1 : 0;
   }
 
   void add_event(const LogEntry& entry) {
@@ -115,6 +126,7 @@ class SceneWriter {
   const Model& model_;
   std::vector<Value> cells_;
   std::vector<Action> actions_{1};
+  std::map<std::uint32_t, Value> first_values_;   // Of the cells in `changed_`, before the last action.
   std::map<std::uint32_t, std::size_t> changed_;  // Each cell's place among the last action's changes.
 };
 

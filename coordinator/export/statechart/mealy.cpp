@@ -9,6 +9,7 @@
 #include "coordinator/export/json.hpp"
 #include "coordinator/export/statechart/exports.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/import/statechart/marks.hpp"
 #include "coordinator/run/tree_labels.hpp"
 #include "worker/trace/spelling.hpp"
 #include "worker/trace/story.hpp"
@@ -74,6 +75,10 @@ class Flattener {
       MealyMachine::Step step{source};
       if (!outcome.faulted) step.target = state_of(outcome.context);
       label_step(executor_, before, std::move(outcome), step.label);
+      // That time does not run backwards goes without saying.
+      std::erase_if(step.label.guards, [](const std::string& guard) {
+        return guard.starts_with("(delay)#") && guard.substr(guard.find(' ') + 1) == ">= 0";
+      });
       machine_.steps.push_back(std::move(step));
     }
     if (outcomes.endless != none<RoutineId>)
@@ -92,7 +97,8 @@ class Flattener {
     for (std::uint32_t cell = 0; cell < cells_.state_cells; ++cell) {
       const Variable& own = variable(cell);
       const Value value = reached.cells[cell];
-      if (is_data(cell) || !value.is_constant()) {
+      const bool is_stopped = statechart::is_timer_clock(own) && reached.cells[cell - 1] == Value();
+      if (!is_stopped && (is_data(cell) || !value.is_constant())) {
         general.names[general.context.symbols] = name_of_cell(cell);
         general.context.cells[cell] = Value::symbol(general.context.symbols++, own.sort);
         key += "?,";
@@ -136,7 +142,11 @@ std::string state_text(const MealyMachine::State& state) {
 /// "trigger [guard] / actions".
 std::string step_text(const TreeNode& label) {
   std::vector<std::string> parts = label.inputs;
-  if (!label.guards.empty()) parts.push_back('[' + joined(label.guards, " && ") + ']');
+  std::vector<std::string> guards = label.guards;
+  for (std::string& guard : guards) {
+    if (guards.size() > 1 && guard.find("||") != std::string::npos) guard = fmt::format("({})", guard);
+  }
+  if (!guards.empty()) parts.push_back('[' + joined(guards, " && ") + ']');
   std::vector<std::string> actions = label.changes;
   actions.insert(actions.end(), label.outputs.begin(), label.outputs.end());
   actions.insert(actions.end(), label.findings.begin(), label.findings.end());

@@ -78,8 +78,8 @@ class Painter {
 
   void vertex(VertexId id, bool reached) {
     static const std::map<Kind, const char*> shapes{
-        {Kind::initial, R"(shape=circle, width=0.15, fillcolor=black, label="")"},
-        {Kind::junction, R"(shape=circle, width=0.1, fillcolor=black, label="")"},
+        {Kind::initial, R"(shape=circle, width=0.15, height=0.15, fillcolor=black, label="")"},
+        {Kind::junction, R"(shape=circle, width=0.1, height=0.1, fillcolor=black, label="")"},
         {Kind::shallow_history, R"(shape=circle, width=0.3, label="H")"},
         {Kind::deep_history, R"(shape=circle, width=0.3, label="H*")"},
         {Kind::choice, R"(shape=diamond, width=0.25, height=0.25, label="")"},

@@ -157,7 +157,7 @@ class ClassReader {
   void add_edge(const Object& transition) {
     const Object& label = transition.object("_itsLabel");
     Edge edge{.position = transition.position, .effect = code(label.object("_itsAction"))};
-    const bool is_default = transition.field("_itsSource").name.empty();
+    const bool is_default = !transition.text("_ofState").empty();
     edge.source = is_default ? chart_.add(sources_, {Kind::initial, "", transition.position},
                                           vertex(transition, "_ofState"))
                              : vertex(transition, "_itsSource");

@@ -112,7 +112,7 @@ StmtId Emitter::overflow(const std::string& name, std::uint32_t room, std::uint3
   if (room < most) return fault(site(SiteKind::outgrown, name + " needs more room", stable_code(name)));
   const auto [entry, added] = overflows_.try_emplace(fmt::format("{} passes the limit of {}", name, most));
   if (added) entry->second = flag(entry->first, Role::internal);
-  return sequence({set(entry->second, 1), give_up()});
+  return sequence({set(entry->second, 1), become_unsure(), give_up()});
 }
 
 StmtId Emitter::note(const std::string& name) {
@@ -146,8 +146,12 @@ ExprId Emitter::unsure() {
 }
 
 StmtId Emitter::taint(Position position) {
-  facts.tainted = true;
   tainting_.insert(position);
+  return become_unsure();
+}
+
+StmtId Emitter::become_unsure() {
+  facts.tainted = true;
   unsure();
   return set(unsure_, 1);
 }

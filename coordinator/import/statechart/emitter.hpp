@@ -101,6 +101,7 @@ class Emitter : public Builder {
   void conclude();
 
  private:
+  StmtId become_unsure();
   StmtId give_up();
 
   VarId unsure_ = none<VarId>;

@@ -14,6 +14,7 @@
 namespace trawl::statechart {
 namespace {
 
+constexpr const char* completion_property = "completion";
 constexpr int max_rounds = 200;
 /// More charts than this start in the order of their names only.
 constexpr std::size_t most_racing_starts = 5;
@@ -104,10 +105,29 @@ class Lowering {
           "the environment was held back while delayed sends piled up; <cancel> them, or raise --backlog",
           crowded);
     }
-    ways.push_back(
-        out_.sequence({out_.assume(open), timers_.pass_time(backlog() > 1 ? at_rest_ : out_.boolean(true)),
-                       out_.choice({expiries, out_.sequence({out_.assume(welcome), out_.choice(inputs)})})}));
-    out_.model().step = out_.sequence({out_.forget_notes(), out_.choice(ways), watch_changes()});
+    if (backlog() > 1 && out_.constant_value(at_rest_) != 1)
+      prompted_ = out_.flag("(prompted)", Role::internal);
+    const auto prompted = [&](bool value) {
+      return prompted_ == none<VarId> ? out_.skip() : out_.set(prompted_, value);
+    };
+    const StmtId time = timers_.pass_time(backlog() > 1 ? at_rest_ : out_.boolean(true));
+    const StmtId prompt = out_.choice({expiries, out_.sequence({out_.assume(welcome), out_.choice(inputs)})});
+    ways.push_back(out_.sequence({out_.assume(open), time, prompt, prompted(true)}));
+    // Only a node that is not at rest needs to say how it came about.
+    out_.model().step = out_.sequence({out_.forget_notes(), prompted(false), out_.choice(ways),
+                                       watch_changes(), out_.when(at_rest_, prompted(false))});
+  }
+
+  /// The charts cannot keep themselves busy for ever.
+  void add_completion_property(ExprId rests, Position position) {
+    if (prompted_ != none<VarId>) rests = out_.any({rests, out_.load(prompted_)});
+    auto& formulas = out_.model().formulas;
+    const FormulaId atom = formulas.add({.atom = rests, .text = "at rest"});
+    const FormulaId later =
+        formulas.add({.kind = Formula::Kind::eventually, .left = atom, .text = "<> at rest"});
+    const FormulaId always =
+        formulas.add({.kind = Formula::Kind::always, .left = later, .text = "[] <> at rest"});
+    out_.model().properties.push_back({.name = completion_property, .formula = always, .position = position});
   }
 
   void conclude() {
@@ -130,15 +150,11 @@ class Lowering {
     model.step = out_.sequence({out_.assume(out_.negation(out_.given_up())), model.step});
     model.valid_end = out_.any({out_.all(finished), excused});
     out_.at(position);
-    model.deadlock =
-        out_.site(SiteKind::deadlock, "no event can fire a transition, and no final state is reached");
-    if (out_.constant_value(at_rest_) != 1) {
-      const ExprId rests = out_.any({at_rest_, excused});
-      model.agenda.divergence =
-          out_.site(SiteKind::divergence, "the steps never complete: events follow one another for ever");
-      model.agenda.running = model.predicates.add({"an event is pending", out_.negation(rests)});
-      model.agenda.stopped = model.predicates.add({"the charts are at rest", rests});
-    }
+    // A script offers only its own events, so to be stuck under one means nothing.
+    if (out_.options.script.empty())
+      model.deadlock =
+          out_.site(SiteKind::deadlock, "no event can fire a transition, and no final state is reached");
+    if (out_.constant_value(at_rest_) != 1) add_completion_property(out_.any({at_rest_, excused}), position);
     out_.conclude();
   }
 
@@ -150,6 +166,8 @@ class Lowering {
   std::optional<Conditions> conditions_;
   std::deque<Actor> actors_;
   ExprId at_rest_ = none<ExprId>;
+  /// The last step came from the environment or a timer, which can come before the charts are at rest.
+  VarId prompted_ = none<VarId>;
 };
 
 /// `NAME=VALUE` replaces the initial value of a constant or a variable, in each chart that has one.

@@ -14,6 +14,11 @@ inline constexpr const char* charts_key = "charts";
 
 inline bool is_statechart(const Model& model) { return model.summary.contains(charts_key); }
 
+/// The clock of a timer comes right after the flag that says whether it runs, and is zero if it does not.
+inline bool is_timer_clock(const Variable& variable) {
+  return variable.role == Role::clock && variable.name.starts_with("clock(");
+}
+
 inline constexpr std::string_view free_choice_prefix = "free choice: [";
 
 /// What a trace prints where an opaque condition is chosen.

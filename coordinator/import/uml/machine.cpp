@@ -198,6 +198,9 @@ class MachineReader {
     if (source.kind == Kind::final) document_.fail(transition, "a transition cannot leave a final state");
     if (kind != "internal" || !source.is_state())
       edge.targets = {vertex(document_.require(transition, "target"), transition)};
+    // A guard with only a name is still a guard.
+    if (const Element guard = document_.follow(transition, "guard"); !edge.guard && !name_of(guard).empty())
+      edge.guard = parse_expression(name_of(guard), document_.at(guard));
     edge.is_else = edge.guard && path_of(*edge.guard) == "else";
     if (edge.is_else) edge.guard.reset();
     chart_.edges.add(std::move(edge));

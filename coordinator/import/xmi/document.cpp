@@ -60,7 +60,7 @@ std::string property_of(Element element, const char* property) {
 std::string text_of(Element element) {
   for (const char* part : {"specification", "expr"}) {
     const Element inner = element.child(part);
-    if (inner && !is_reference(inner)) return inner.first_attribute() ? text_of(inner) : inner.text().get();
+    if (inner && !is_reference(inner)) return inner.text() ? inner.text().get() : text_of(inner);
   }
   for (const char* property : {"body", "value", "symbol"}) {
     std::string text = property_of(element, property);
