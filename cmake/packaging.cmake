@@ -3,10 +3,11 @@ include(CMakePackageConfigHelpers)
 
 # The program, with a manual page and completion that it writes from its own options.
 install(TARGETS trawl COMPONENT program)
-add_custom_command(TARGET trawl POST_BUILD
-  COMMAND trawl reference man > ${generated}/trawl.1
-  COMMAND trawl reference bash > ${generated}/trawl.bash)
-install(FILES ${generated}/trawl.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
+foreach(format man bash)
+  install(CODE "execute_process(COMMAND \"$<TARGET_FILE:trawl>\" reference ${format}
+    OUTPUT_FILE \"${generated}/trawl.${format}\" COMMAND_ERROR_IS_FATAL ANY)" COMPONENT program)
+endforeach()
+install(FILES ${generated}/trawl.man RENAME trawl.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
 install(FILES ${generated}/trawl.bash RENAME trawl
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT program)
 install(FILES README.md LICENSE TYPE DOC COMPONENT program)
@@ -56,7 +57,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME trawl)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS openmpi-bin)
+# What trawl starts or loads as it runs: mpirun, and Clang with the headers that C programs include.
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "openmpi-bin, libclang1-19, libclang-common-19-dev, libc6-dev")
 set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "Checks models of concurrent systems on all cores of a machine or a cluster.")
 set(CPACK_DEBIAN_DEV_DESCRIPTION "Headers, libraries and a CMake package for programs that extend trawl.")
 include(CPack)
