@@ -11,7 +11,7 @@ namespace {
 
 std::vector<std::string> run(const std::vector<std::string>& command) {
   ChildProcess child({command});
-  const std::vector<std::string> lines = output_of(child);
+  std::vector<std::string> lines = output_of(child);
   EXPECT_EQ(child.status(), 0) << command[0] << ": " << (lines.empty() ? "" : lines[0]);
   return lines;
 }
