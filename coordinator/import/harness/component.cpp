@@ -89,6 +89,8 @@ class Wrapper {
     const Method& method = *interface.method;
     std::vector<std::pair<std::string, c::Type>> arguments;
     std::vector<std::string> names;
+    arguments.reserve(interface.parameters.size());
+    names.reserve(interface.parameters.size());
     for (const c::Type& type : interface.parameters) {
       arguments.emplace_back(names.emplace_back(fmt::format("a{}", names.size() + 1)), type);
     }

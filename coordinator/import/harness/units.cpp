@@ -71,6 +71,7 @@ void apply_filters(const Harness& harness, Sources& sources, c::Unit& unit) {
 /// lacks, may build on it, or may repeat it.
 void add_types(const Harness& harness, Sources& sources, c::Unit& unit) {
   std::vector<FileId> types;
+  types.reserve(harness.types.size());
   for (const Excerpt& text : harness.types) types.push_back(as_file(sources, text));
   c::Unit early = unit;
   early.before.insert(early.before.end(), types.begin(), types.end());
