@@ -5,6 +5,7 @@
 #include "coordinator/export/words.hpp"
 #include "coordinator/import/doubts.hpp"
 #include "coordinator/import/statechart/marks.hpp"
+#include "coordinator/run/chart_verdicts.hpp"
 #include "coordinator/run/discoverer.hpp"
 #include "coordinator/run/possibilities.hpp"
 #include "worker/search/stored_nodes.hpp"
@@ -174,7 +175,10 @@ SearchReport judge(const EndedSearch& search, const Session& session) {
   }
   add_observations(search, discoverer, report);
   add_route(search, discoverer, report);
-  if (request.checks()) judge_possibility(search.plan, report);
+  if (request.checks()) {
+    judge_possibility(search.plan, report);
+    judge_charts(search, session, report);
+  }
   if (search.plan.model.agenda.alternatives > 0) report.alternatives = alternatives_of(search);
   const bool first_of_its_model = search.number == 0 || search.import.part != request.import.part;
   if (first_of_its_model && (session.coverage || request.until_covered || !request.checks() ||

@@ -77,9 +77,7 @@ class Walk {
 
   void visit(const Outcome& outcome) {
     if (outcome.faulted) {
-      const SiteId site{std::find_if(outcome.log.rbegin(), outcome.log.rend(), [](const LogEntry& entry) {
-                          return entry.kind == LogEntry::Kind::finding;
-                        })->id};
+      const SiteId site = fault_of(outcome);
       const Site& found = executor_.model().sites[site];
       if (found.kind == SiteKind::outgrown) paths_.outgrown = found.key;
       return end(Ending::fault, stack_.size(), site);
@@ -163,6 +161,12 @@ class Walk {
 };
 
 }  // namespace
+
+SiteId fault_of(const Outcome& outcome) {
+  return SiteId{std::find_if(outcome.log.rbegin(), outcome.log.rend(), [](const LogEntry& entry) {
+                  return entry.kind == LogEntry::Kind::finding;
+                })->id};
+}
 
 Paths walk_paths(const Model& model, ExprId busy, const PathLimits& limits) {
   return Walk(model, busy, limits).run();

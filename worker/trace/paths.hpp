@@ -48,6 +48,9 @@ struct Paths {
   }
 };
 
+/// The site that ended an outcome which faulted.
+SiteId fault_of(const Outcome& outcome);
+
 /// Walks the paths of a model depth first, with unknowns left symbolic. Outcomes with the same events and
 /// the same result are one. A state that is met again adds the counts that it had, so counting takes time
 /// in proportion to the states, and not to the paths.

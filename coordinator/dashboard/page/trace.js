@@ -154,7 +154,7 @@ class TraceView {
     this.stage.className = 'chart';
     const src = address('/api/chart', { name: this.name, from: String(first) });
     const pictures = [{ src, alt: `Sequence chart. ${caption}.` }];
-    if (this.steps[last].some(action => !action.machine && action.label?.startsWith('cut of '))) {
+    if (this.steps[last].some(action => !action.machine && (action.label || '').startsWith('cut of '))) {
       pictures.unshift({ src: address('/api/cut', { name: this.name }), alt: 'The violated chart, with its cut.' });
     }
     redraw(this.stage, first, () => pictures.map(picture => element('img', picture)));

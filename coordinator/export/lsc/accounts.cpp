@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "common/term/print.hpp"
-#include "coordinator/export/words.hpp"
 #include "coordinator/import/lsc/cut_marks.hpp"
 #include "worker/trace/spelling.hpp"
 
@@ -121,14 +120,8 @@ class Accountant {
           text_of(logged.values[place], type.sort, enumeration_of(model_.events[EventId{logged.id}], place)));
       ++place;
     }
-    const auto end = [&](std::size_t id, bool sends) {
-      const Party& party = charts_.parties[id];
-      if (party.instances.empty()) return party.name;
-      return fmt::format("{}[{}]", party.name, (sends ? entry.sets.front() : entry.sets.back()).text());
-    };
-    entry.text = fmt::format("{}{} {} {}: {}", half_word(entry.meaning.phase), end(message.sender, true),
-                             message.synchronous ? "=>" : "->", end(message.receiver, false), message.name);
-    if (!entry.arguments.empty()) entry.text += '(' + joined(entry.arguments, ", ") + ')';
+    entry.text = half_word(entry.meaning.phase) +
+                 message_text(charts_, entry.meaning.message, entry.sets, entry.arguments);
     account_.entries.push_back(std::move(entry));
   }
 

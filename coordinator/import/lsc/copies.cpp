@@ -99,8 +99,14 @@ ExprId Copies::under_way(std::size_t receive) {
 }
 
 ExprId Copies::demands(std::size_t element) {
-  if (!chart_.elements[element].hot) return b_.boolean(false);
-  return chart_.elements[element].phase == Phase::receive ? under_way(element) : enabled(element);
+  const Element& event = chart_.elements[element];
+  if (!event.hot) return b_.boolean(false);
+  if (event.kind != Element::Kind::message) return enabled(element);
+  // A lifeline at a hot location must move on, whether or not its event is enabled.
+  if (event.phase != Phase::receive) return stands(event.arrow.from, Op::equal, element);
+  const bool written_apart = event.position != chart_.elements[event.partner].position;
+  return b_.any(
+      {under_way(element), written_apart ? stands(event.arrow.to, Op::equal, element) : b_.boolean(false)});
 }
 
 ExprId Copies::hot() {

@@ -10,6 +10,8 @@ namespace trawl::lsc {
 
 inline constexpr std::string_view cut_mark = "cut of ";
 inline constexpr std::string_view cause_mark = "violation: ";
+/// Before the text of a message, in the step that takes it as an input.
+inline constexpr std::string_view input_mark = "input: ";
 /// Before the name of an existential chart, in the step that completes it.
 inline constexpr std::string_view happened_mark = "completes ";
 

@@ -8,6 +8,7 @@
 #include "coordinator/import/doubts.hpp"
 #include "coordinator/import/lsc/consistency.hpp"
 #include "coordinator/import/lsc/play_out.hpp"
+#include "coordinator/import/lsc/playground.hpp"
 #include "coordinator/import/lsc/population.hpp"
 #include "coordinator/import/lsc/when_checking.hpp"
 #include "coordinator/import/possibility.hpp"
@@ -37,8 +38,10 @@ bool has_unknowns(const Charts& charts) {
 
 class ChartImporter {
  public:
-  ChartImporter(const ImportOptions& options, const Charts& charts, Model& model)
-      : options_(options),
+  /// If it `judges`, a violation counts only where play-out cannot avoid it within the super-step.
+  ChartImporter(const ImportOptions& options, const Charts& charts, Model& model, bool judges)
+      : judges_(judges),
+        options_(options),
         charts_(charts),
         model_(model),
         b_(model),
@@ -74,7 +77,31 @@ class ChartImporter {
     add_doubt(model_, "a chart has more live copies than a search follows", b_.load(crowded_));
   }
 
+  Playground playground() {
+    std::vector<StmtId> inputs;
+    for (std::size_t message = 0; message < charts_.messages.size(); ++message) {
+      if (charts_.messages[message].input) inputs.push_back(any_input(message));
+    }
+    const ExprId busy = play_.watch().can_play();
+    const ExprId rests = legal();
+    const ExprId crowded = b_.load(crowded_);
+    model_.init = play_.watch().init();
+    model_.step = b_.branch(busy, play_.step(), b_.choice(inputs));
+    return {std::move(model_), play_.watch().zones(), symbolic_, busy, rests, crowded};
+  }
+
  private:
+  ExprId legal() {
+    Watch& watch = play_.watch();
+    return b_.negation(b_.any({watch.can_play(), watch.hot(), play_.owes(), b_.load(crowded_)}));
+  }
+
+  StmtId violate(Position position, const std::string& message) {
+    b_.at(position);
+    return judges_ ? consistency_.violate(position, message)
+                   : b_.fault(b_.site(SiteKind::assertion, message));
+  }
+
   VarId add_variable(const std::string& name, Sort sort, Range range) {
     return model_.variables.add({.name = name, .sort = sort, .range = range, .role = Role::internal});
   }
@@ -82,10 +109,9 @@ class ChartImporter {
 
   Setup setup() {
     Setup setup{
-        .violate = [this](Position place,
-                          const std::string& text) { return consistency_.violate(place, text); },
+        .violate = [this](Position place, const std::string& text) { return violate(place, text); },
         .outgrown = options_.outgrown,
-        .sets = independent_ ? std::vector<Instances>{} : samples_of(charts_),
+        .sets = samples_of(charts_),
         .separate = !independent_,
         .most_copies = symbolic_ ? most_symbolic_copies : most_copies,
         .crowded = b_.sequence({b_.assign(crowded_, b_.boolean(true)), b_.add({.kind = StmtKind::stop})}),
@@ -150,13 +176,11 @@ class ChartImporter {
     model_.progress = b_.negation(watch.can_play());
     const std::ptrdiff_t from_options = std::ssize(options_.invariants);
     model_.properties.push_back({.name = "termination", .kind = Property::Kind::progress});
-    const ExprId legal =
-        b_.negation(b_.any({watch.can_play(), watch.hot(), play_.owes(), b_.load(crowded_)}));
     for (std::size_t id = 0; id < charts_.charts.size(); ++id) {
       const Chart& chart = charts_.charts[id];
       if (chart.universal) continue;
       const std::string name = "exists:" + chart.name;
-      add_possibility(b_, name, b_.all({watch.happened(id), legal}), chart.position);
+      add_possibility(b_, name, b_.all({watch.happened(id), legal()}), chart.position);
       model_.init = b_.sequence({model_.init, when_checking(b_, name, b_.assign(sought_, number_of(id)))});
     }
     std::ranges::rotate(model_.properties, model_.properties.begin() + from_options);
@@ -179,6 +203,7 @@ class ChartImporter {
       model_.predicates.add({text, condition(model_.sources.add("<condition>", text))});
   }
 
+  bool judges_;
   const ImportOptions& options_;
   const Charts& charts_;
   Model& model_;
@@ -196,9 +221,15 @@ class ChartImporter {
 
 }  // namespace
 
+Playground playground_of(const Sources& sources, const Charts& charts, std::vector<std::uint32_t> outgrown) {
+  Model model{.name = "charts", .language = "lsc", .sources = sources};
+  const ImportOptions options{.outgrown = std::move(outgrown)};
+  return ChartImporter(options, charts, model, false).playground();
+}
+
 void import_charts(const ImportOptions& options, FileId main, Model& model) {
   const Charts charts = parse_charts(model.sources, main, options.defines);
-  ChartImporter(options, charts, model).import();
+  ChartImporter(options, charts, model, true).import();
   model.summary = {{"charts", charts.charts.size()},
                    {"lifelines", charts.parties.size()},
                    {"messages", charts.messages.size()}};

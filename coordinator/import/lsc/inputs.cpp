@@ -194,6 +194,19 @@ class InputParser {
 
 }  // namespace
 
+std::string message_text(const Charts& charts, std::size_t message, const std::vector<Instances>& sets,
+                         const std::vector<std::string>& arguments) {
+  const Message& what = charts.messages[message];
+  const auto end = [&](std::size_t id, bool sends) {
+    const Party& party = charts.parties[id];
+    if (party.instances.empty()) return party.name;
+    return fmt::format("{}[{}]", party.name, (sends ? sets.front() : sets.back()).text());
+  };
+  const std::string text = fmt::format("{} {} {}: {}", end(what.sender, true), what.synchronous ? "=>" : "->",
+                                       end(what.receiver, false), what.name);
+  return arguments.empty() ? text : fmt::format("{}({})", text, fmt::join(arguments, ", "));
+}
+
 void parse_inputs(const Sources& sources, FileId file, const Charts& charts, Inputs& inputs) {
   InputParser(sources, file, charts, inputs).parse();
 }

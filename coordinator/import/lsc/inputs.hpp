@@ -26,6 +26,10 @@ struct Inputs {
   std::optional<Expression> delay;
 };
 
+/// "phone[1..3] -> chan[1..3]: dial(5)", with a set for each of the message's dimensions.
+std::string message_text(const Charts& charts, std::size_t message, const std::vector<Instances>& sets,
+                         const std::vector<std::string>& arguments);
+
 /// Appends those of a file, such as `+2, cold send phone[1..3] -> chan: dial(X)`. Throws InputError.
 void parse_inputs(const Sources& sources, FileId file, const Charts& charts, Inputs& inputs);
 

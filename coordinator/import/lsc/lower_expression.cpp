@@ -6,7 +6,7 @@ ExprId lower(Builder& builder, const Expression& expression, const Leaves& leave
   switch (expression.kind) {
     case Expression::Kind::constant:
       return builder.convert(builder.constant(expression.value), expression.sort);
-    case Expression::Kind::fraction: return builder.number(expression.digits, Sort::rational);
+    case Expression::Kind::fraction: return builder.number(expression.digits, expression.sort);
     case Expression::Kind::operation: break;
     default: return leaves(expression);
   }

@@ -53,6 +53,21 @@ void sort_elements(const Sources& sources, Chart& chart) {
   }
 }
 
+/// Only a message that has nothing before it starts a copy, so any other must come after one.
+void require_first_messages(const Sources& sources, const Chart& chart) {
+  std::vector<bool> after_message(chart.elements.size());
+  for (const std::size_t id : chart.order) {
+    const Element& element = chart.elements[id];
+    const bool follows =
+        std::ranges::any_of(element.predecessors, [&](std::size_t one) { return after_message[one]; });
+    after_message[id] = follows || element.kind == Kind::message;
+    if (element.kind == Kind::message && !follows && !element.predecessors.empty())
+      sources.fail(chart.elements[element.predecessors[0]].position, "a chart must begin with a message");
+  }
+  if (!after_message[chart.blocks[0].last])
+    sources.fail(chart.elements[0].position, "a chart must begin with a message");
+}
+
 bool may_be_left_early(const Chart& chart, std::size_t block) {
   return std::ranges::any_of(chart.elements,
                              [&](const Element& element) {
@@ -97,10 +112,7 @@ void require_bound(const Sources& sources, const Element& element, const Express
 void put_in_order(const Sources& sources, Chart& chart) {
   find_predecessors(chart);
   sort_elements(sources, chart);
-  const bool begins = std::ranges::any_of(chart.elements, [](const Element& element) {
-    return element.kind == Kind::message && element.predecessors.empty();
-  });
-  if (!begins) sources.fail(chart.elements[0].position, "a chart must begin with a message");
+  require_first_messages(sources, chart);
 
   std::vector<Locals> after(chart.elements.size());
   for (const std::size_t id : chart.order) {

@@ -51,14 +51,15 @@ class ChartParser {
     body({.kind = kind});
   }
 
-  /// Reads up to the closing brace. `closing` comes just before the join.
-  std::size_t body(Block block, std::optional<Element> closing = {}) {
+  /// Reads up to the closing brace, or one statement if it is not `braced`. `closing` comes before the join.
+  std::size_t body(Block block, std::optional<Element> closing = {}, bool braced = true) {
     in_.enter();
     block.parent = block_;
     block.first = chart_.elements.size();
     block_ = chart_.blocks.size();
     chart_.blocks.push_back(std::move(block));
-    while (!in_.sees("}")) {
+    if (!braced) statement();
+    while (braced && !in_.sees("}")) {
       if (!in_.accept(";")) statement();
     }
     if (closing) add(std::move(*closing));
@@ -66,7 +67,7 @@ class ChartParser {
     chart_.blocks[id].last = add({.kind = Kind::join, .position = in_.position()});
     chart_.blocks[id].after = chart_.elements.size();
     pair_halves();
-    in_.expect("}");
+    if (braced) in_.expect("}");
     block_ = chart_.blocks[id].parent;
     in_.leave();
     return id;
@@ -168,8 +169,9 @@ class ChartParser {
     const std::size_t then = body({.kind = Block::Kind::then, .test = head});
     chart_.elements[head].otherwise = chart_.elements.size();
     if (!keyword("else")) return;
-    in_.expect("{");
-    body({.kind = Block::Kind::otherwise, .test = head});
+    const bool braced = in_.next_name() != "if";
+    if (braced) in_.expect("{");
+    body({.kind = Block::Kind::otherwise, .test = head}, {}, braced);
     chart_.blocks[then].after = chart_.elements[chart_.blocks[then].last].next = chart_.elements.size();
   }
 
@@ -218,7 +220,7 @@ class ChartParser {
     if (sends) add(element);
     element.phase = Phase::receive;
     element.lifelines = {drawn.to};
-    element.hot = sends ? drawn.hot && demanded() : hot.value_or(drawn.hot && demanded());
+    element.hot = sends ? drawn.hot && demanded() : hot.value_or(drawn.hot && element.hot);
     if (receives) add(element);
     if (sends && receives) link(chart_.elements.size() - 2, chart_.elements.size() - 1);
   }

@@ -103,7 +103,8 @@ StmtId PlayOut::input(std::size_t message, Phase phase, bool hot, Position posit
   const std::string text = charts_.text_of(what);
   const MachineId machine = watch_.stage().setup.machines[phase == Phase::send ? what.sender : what.receiver];
   std::vector<StmtId> steps{
-      b_.fire(b_.model().transitions.add({machine, 0, 0, "input: " + half_word(phase) + text, position})),
+      b_.fire(b_.model().transitions.add(
+          {machine, 0, 0, std::string(input_mark) + half_word(phase) + text, position})),
       announce(message, phase, phase == Phase::both)};
   if (phase != Phase::both) {
     const StmtId missing =

@@ -25,6 +25,7 @@ bool instances_are_independent(const Charts& charts) {
 }
 
 std::vector<Instances> samples_of(const Charts& charts) {
+  if (instances_are_independent(charts)) return {};
   const Zones zones(charts, {});
   std::vector<Instances> samples;
   for (const Party& party : charts.parties) {

@@ -8,8 +8,8 @@ namespace trawl::lsc {
 /// shows all that a class can do, whatever its size.
 bool instances_are_independent(const Charts& charts);
 
-/// The single instances whose inputs are tried when they are not independent: all those of a small class,
-/// and the first two of each zone of any other.
+/// The single instances whose inputs are tried: all those of a small class, and the first two of each zone
+/// of any other. Empty if instances are independent.
 std::vector<Instances> samples_of(const Charts& charts);
 
 }  // namespace trawl::lsc

@@ -74,7 +74,8 @@ std::vector<Play> plays() {
       {example("set-number"), "dial(X),click", "L2", "receive phone -> memory: store(X)\n\n"},
       {example("set-number"), "click", "L0"},
       {example("set-number"), "dial(X)", "L0"},
-      {example("set-number"), "dial(1),dial(2),click", "L2", "store(2)"},
+      {example("set-number"), "dial(1),dial(2),click", "L4 L4 L4 L4 L4 L4"},
+      {example("redial"), "dial(1),dial(2),click", "L2", "store(2)"},
       {set_number("cold condition N > 0"), "dial(X),click", "L2 L0", "store(X)\n  where X >= 1\n"},
       {set_number("condition N > 0"), "dial(X),click", "L2 V0", "where X <= 0\n"},
       {example("conversation"), "call[1..3]", "L4", "4  receive switch -> chan[1..3]: ack"},
@@ -86,6 +87,8 @@ std::vector<Play> plays() {
 
       {on_go("a => b: m  b => a: n"), "go", "L2"},
       {on_go("send a -> b: m  b -> a: n  receive a -> b: m"), "go", "L4 L4 L4 L4"},
+      {on_go("K := 2  if K == 1 { a => b: m } else if K == 2 { a => b: n } else { a => b: o } a => b: p"),
+       "go", "L2", "b: n"},
       {on_go("loop 3 { a => b: m }"), "go", "L3"},
       {on_go("K := 0  while K < 2 { a => b: m(K)  K := K + 1 }"), "go", "L2", "m(1)"},
       {on_go("loop { a => b: m }"), "go", "D1", "returns to an earlier state"},
@@ -101,6 +104,13 @@ std::vector<Play> plays() {
       {on_go("cold a => b: m  a => c: n") + chart("D", "u -> a: go", "a => c: n"), "go", "L2 L1"},
       {on_go("hot u -> a: more"), "go", "V0", "send u -> a: more never happens"},
       {on_go("u -> a: more"), "go", "L0"},
+      // A hot location makes the cut hot, though its event is not enabled.
+      {on_go("u -> b: more  a => b: m"), "go", "V0", "a => b: m never happens"},
+      {on_go("u -> b: more  a => b: m"), "go more", "L1"},
+      {on_go("u -> a: more  a => b: m"), "go", "L0"},
+      {on_go("send u -> a: more  hot receive u -> a: more"), "go", "V0",
+       "receive u -> a: more never happens"},
+      {on_go("send u -> a: more  receive u -> a: more"), "go", "L0"},
       {on_go("a -> b: m  cold condition false on a"), "go", "V1", "is sent, and never received"},
       {on_go("a --> b: m  cold condition false on a"), "go", "L1"},
 
@@ -207,15 +217,18 @@ TEST_F(Charts, CheckTriesEveryInputSequence) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {example("railcar"), "holds holds holds"},
       {example("railcar-clash"), "violated holds"},
-      {example("set-number"), "holds holds"},
+      {example("redial"), "holds holds"},
       {example("conversation"), "holds holds"},
-      {set_number("condition N > 0"), "violated holds"},
-      {with(example("set-number"), "forbid user -> phone: dial(_)", ""), "unknown unknown"},
+      {with(example("redial"), "phone -> memory", "condition N > 0 phone -> memory"), "violated holds"},
+      {example("set-number"), "unknown unknown"},
       {with(example("conversation"), "if i < 4", "condition i != 123456789  if i < 4"), "violated holds"},
       {timed_conversation("2"), "holds holds"},
       {timed_conversation("5"), "violated holds"},
       {cast + chart("C", "u -> a: go  T := Time  u -> a: stop", "condition Time < T + 5"), "violated holds"},
       {avoidable, "holds holds"},
+      {cast + chart("C", "u -> a: go  T := Time  a => b: m  u -> a: stop", "condition Time < T + 5") +
+           chart("D", "u -> a: go", "a => b: m"),
+       "violated holds"},
       {for_values("0..9", "a => c: n  a => b: m"), "violated holds"},
       {for_values("int", "a => c: n  a => b: m"), "violated holds"},
       {for_values("int", "a => c: o  forbid a => c: n"), "holds holds"},
@@ -238,6 +251,22 @@ TEST_F(Charts, CheckTriesEveryInputSequence) {
     }
     EXPECT_EQ(verdicts, expected + ' ');
   }
+}
+
+TEST_F(Charts, OnlyInputsWithNoLegalPathAtAllAreAContradiction) {
+  // After `go`, x is 1 or 2, as play-out chooses.
+  const std::string choice =
+      "var x: 0..2\n" + on_go("a => b: m  x := 1") + chart("D", "u -> a: go", "a => b: n  x := 2");
+  const std::string not_one = chart("E", "u -> a: p", "condition x != 1");
+  const auto safety = [&](const std::string& more) {
+    return run("check", choice + not_one + more, {"--property", "safety", "--json"}).json()["properties"][0];
+  };
+  EXPECT_EQ(safety("")["verdict"], "holds");
+  EXPECT_EQ(safety(chart("F", "u -> a: q(N)", ""))["verdict"], "unknown");
+  EXPECT_EQ(safety(chart("F", "u -> a: q", "condition x != 2"))["message"],
+            "the inputs 'u -> a: go, u -> a: p, u -> a: q' have no legal path");
+  EXPECT_THAT(safety("var n: 0..5\n" + chart("F", "u -> a: q", "n := n + 1"))["message"],
+              HasSubstr("n + 1 is not in 0..5"));
 }
 
 TEST_F(Charts, TheLargeExampleIsConsistent) {
@@ -285,6 +314,8 @@ TEST_F(Charts, BadInputIsRefusedWithItsPlace) {
       {on_go("if true on a { b -> c: m }"), "go", "'b' is not among the lifelines"},
       {on_go("condition " + std::string(300, '(')), "go", "nested deeper"},
       {cast + chart("C", "condition true", ""), "go", "must begin with a message"},
+      {cast + chart("C", "condition true on u  u -> a: go  b -> c: m", ""), "go",
+       "must begin with a message"},
       {cast + chart("C", "hot u -> a: go", ""), "go", "only the main chart"},
       {"", "go", "the file has no chart"},
       {phones + chart("C", "u[i] -> a[i]: go", "a[i] => c: note(i)"), "go[1..]",

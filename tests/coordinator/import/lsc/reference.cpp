@@ -180,11 +180,20 @@ class Player {
     return !copy.done.contains(id);
   }
 
+  [[nodiscard]] bool sender_stands_at(const Copy& copy, std::size_t id) const {
+    const unsigned sender = 1U << kinds[items(copy)[id].kind].from;
+    for (std::size_t earlier = 0; earlier < id; ++earlier) {
+      if ((lifelines_of(items(copy)[earlier]) & sender) != 0 && !copy.done.contains(earlier)) return false;
+    }
+    return !copy.done.contains(id);
+  }
+
   [[nodiscard]] bool hot(const Copy& copy) const {
     for (std::size_t id = 0; id < items(copy).size(); ++id) {
       const Item& item = items(copy)[id];
       const bool owed = item.half == receive && copy.done.contains(id - 1) && !copy.done.contains(id);
-      if (item.hot && (owed || enabled(copy, id))) return true;
+      if (item.hot && (owed || (item.kind >= 0 && item.half != receive && sender_stands_at(copy, id))))
+        return true;
     }
     return false;
   }
