@@ -1,8 +1,11 @@
 #include "common/reduce/prepare.hpp"
 
+#include <algorithm>
+
 #include "common/model/rewrite.hpp"
 #include "common/model/walk.hpp"
 #include "common/node/layout.hpp"
+#include "common/reduce/commuting.hpp"
 #include "common/reduce/dead_values.hpp"
 #include "common/reduce/ranges.hpp"
 #include "common/reduce/step_order.hpp"
@@ -68,6 +71,10 @@ void reduce(Model& model, const Goal& goal, const Property* property, const Clai
   // A replay needs a move of the claim for each step of the system, and an invariant has no moves to show.
   const bool merge = property == nullptr || property->kind == Property::Kind::invariant;
   reduce_step_order(builder, visible_expressions(model, property), std::move(dead_stores), merge);
+  const auto is_fixed = [&](const Predicate& own) {
+    return builder.constant_value(own.condition).has_value();
+  };
+  if (property == nullptr && std::ranges::all_of(model.predicates, is_fixed)) take_commuting_first(builder);
 }
 
 }  // namespace

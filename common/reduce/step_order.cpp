@@ -1,7 +1,6 @@
 #include "common/reduce/step_order.hpp"
 
 #include <set>
-#include <span>
 
 #include "common/model/rewrite.hpp"
 #include "common/model/walk.hpp"
@@ -53,14 +52,13 @@ std::vector<bool> written_by_moves(const Model& model, Slots& slots) {
   return written;
 }
 
-/// The first of `options` that has an outcome, nested no deeper than need be.
+}  // namespace
+
 StmtId first_of(Builder& builder, std::span<const StmtId> options) {
   if (options.size() == 1) return options.front();
   const StmtId first = first_of(builder, options.first(options.size() / 2));
   return builder.or_else(first, first_of(builder, options.subspan(options.size() / 2)));
 }
-
-}  // namespace
 
 void reduce_step_order(Builder& builder, const std::vector<ExprId>& visible, std::vector<bool> dead_stores,
                        bool merge) {

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "common/model/builder.hpp"
 
 namespace trawl {
+
+/// The first of `options` that has an outcome, nested no deeper than need be.
+StmtId first_of(Builder& builder, std::span<const StmtId> options);
 
 /// Partial-order reduction, for an interleaved and concrete model: if some machine's moves are independent of
 /// the others and leave `visible` alone, the step is those moves only. With `merge`, a machine that comes to

@@ -17,6 +17,24 @@
 #include "coordinator/import/xmi/importer.hpp"
 
 namespace trawl {
+namespace {
+
+/// Some languages refuse a `-D` that they do not know, and only an attempt tells which files a model has.
+void import_without_foreign_defines(const Language& language, ImportOptions options,
+                                    const std::vector<std::string>& scenarios, FileId main, Model& model) {
+  Model untouched = model;
+  try {
+    language.importer(options, main, model);
+  } catch (const InputError&) {
+    std::vector<std::string> own = against::defines_of_model(scenarios, options.defines, model.sources);
+    if (own == options.defines) throw;
+    options.defines = std::move(own);
+    model = std::move(untouched);
+    language.importer(options, main, model);
+  }
+}
+
+}  // namespace
 
 const Language& language_for(const ImportOptions& options) {
   std::string extension = std::filesystem::path(options.path).extension();
@@ -71,8 +89,12 @@ Model import_model(const ImportOptions& given, Sources sources) {
   }
   model.name = std::filesystem::path(options.path).stem();
   model.language = language.name;
-  language.importer(options, *main, model);
-  against::list_scenarios(scenarios, model);
+  if (scenarios.empty()) {
+    language.importer(options, *main, model);
+  } else {
+    import_without_foreign_defines(language, options, scenarios, *main, model);
+  }
+  against::list_scenarios(scenarios, given.defines, model);
   std::map<std::string, Position> named;
   for (const Property& property : model.properties) {
     const auto [first, added] = named.try_emplace(property.name, property.position);

@@ -10,6 +10,7 @@
 #include "coordinator/import/against/against.hpp"
 #include "coordinator/import/doubts.hpp"
 #include "coordinator/import/possibility.hpp"
+#include "coordinator/import/reservations.hpp"
 #include "coordinator/import/statechart/marks.hpp"
 #include "coordinator/run/coverage.hpp"
 
@@ -170,10 +171,11 @@ Plan plan_search(Model model, const Request& request, const std::string& propert
     }
   }
   if (is_possibility(property)) doubt_omissions(model);
+  const bool reserved = weigh_reservations(model, property, !request.reach.empty());
   add_filters(request, plan);
   follow_agenda(model.agenda, request, plan);
   for (const auto& [doubt, reason] : doubts_of(model)) {
-    if (request.checks() || statechart::is_statechart(model))
+    if (request.checks() || reserved || statechart::is_statechart(model))
       plan.options.filters.push_back({"observe", {index_of(doubt)}});
   }
   plan.model = std::move(model);

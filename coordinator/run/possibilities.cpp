@@ -1,10 +1,28 @@
 #include "coordinator/run/possibilities.hpp"
 
 #include "coordinator/import/possibility.hpp"
+#include "coordinator/import/reservations.hpp"
 
 namespace trawl {
+namespace {
+
+/// What the model's own statements report does not rest on a guess about a scenario.
+void doubt_guessed_run(const Model& model, SearchReport& report) {
+  const std::optional<std::string> guess = guess_in(model);
+  const auto is_sure = [](const Discovery& found) {
+    return found.kind == "assertion" || found.kind == "runtime";
+  };
+  if (!guess || report.violations.empty() || std::ranges::any_of(report.violations, is_sure)) return;
+  report.observations.push_back({"a run that may show it", 1, report.violations.front()});
+  report.violations.clear();
+  report.reasons = {*guess};
+  report.verdict = Verdict::unknown;
+}
+
+}  // namespace
 
 void judge_possibility(const Plan& plan, SearchReport& report) {
+  doubt_guessed_run(plan.model, report);
   if (!is_possibility(report.property)) return;
   const Model& model = plan.model;
   const Property& property = model.properties[plan.goal.property];

@@ -11,7 +11,6 @@
 #include "common/reduce/ranges.hpp"
 #include "coordinator/import/against/monitors.hpp"
 #include "coordinator/import/lsc/charts.hpp"
-
 #include "coordinator/import/sequence/expand.hpp"
 #include "coordinator/import/sequence/interactions.hpp"
 #include "coordinator/import/sequence/lower.hpp"
@@ -21,6 +20,22 @@ namespace trawl::against {
 namespace {
 
 constexpr const char* premise = "'the main chart has begun'";
+/// Each setting of `-D` is kept with the sources under this name, until a search installs its monitor.
+constexpr const char* kept_define = "<-D for scenarios>";
+
+using Defines = std::vector<std::string>;
+
+std::string name_in(const std::string& define) { return define.substr(0, define.find('=')); }
+
+bool mentions(const std::string& text, const std::string& word) {
+  const auto joins = [&](std::size_t at) {
+    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+    if (!joins(at - 1) && !joins(at + word.size())) return true;
+  }
+  return false;
+}
 
 struct Scenario {
   std::string property;
@@ -39,8 +54,11 @@ void watch_universal(Builder& builder, const ChartState& state, Property& proper
   model.predicates.add({premise, state.activated});
 }
 
-std::vector<Scenario> charts_in(const Sources& sources, FileId file) {
+std::vector<Scenario> charts_in(const Sources& sources, FileId file, Defines defines) {
   const auto charts = std::make_shared<lsc::Charts>(lsc::parse_charts(sources, file));
+  std::erase_if(defines,
+                [&](const std::string& define) { return !charts->constants.contains(name_in(define)); });
+  if (!defines.empty()) *charts = lsc::parse_charts(sources, file, defines);
   std::vector<Scenario> scenarios;
   for (std::size_t number = 0; number < charts->charts.size(); ++number) {
     const lsc::Chart& chart = charts->charts[number];
@@ -54,17 +72,38 @@ std::vector<Scenario> charts_in(const Sources& sources, FileId file) {
   return scenarios;
 }
 
-std::vector<Scenario> diagrams_in(const std::vector<sequence::Diagram>& file, const Sources& sources) {
+/// Whether a run can have a message.
+bool has_message(const sequence::Diagram& diagram, const sequence::Item& item) {
+  if (item.occurrence != sequence::absent)
+    return diagram.occurrences[item.occurrence].message != sequence::absent;
+  return item.most > 0 && std::ranges::any_of(item.operands, [&](const sequence::Operand& operand) {
+           return std::ranges::any_of(
+               operand.items, [&](const sequence::Item& inner) { return has_message(diagram, inner); });
+         });
+}
+
+std::vector<Scenario> diagrams_in(const std::vector<sequence::Diagram>& file, const Defines& defines,
+                                  const Sources& sources) {
   std::vector<Scenario> scenarios;
-  if (file.empty()) return scenarios;
-  for (const sequence::Index root : sequence::outermost(file)) {
-    const auto watch = [diagram = sequence::expand(file, {root}, sources)](Builder& builder,
-                                                                           Property& property) {
-      property.condition = builder.negation(watch_diagram(builder, diagram));
+  const auto add = [&](const char* prefix, sequence::Diagram diagram) {
+    sequence::keep_first(diagram.gap, diagram.filter);
+    sequence::keep_first(diagram.guess, diagram.filter);
+    const auto watch = [diagram, defines](Builder& builder, Property& property) {
+      property.condition = builder.negation(watch_diagram(builder, diagram, defines));
       sequence::add_remarks(diagram, builder.model());
     };
-    scenarios.push_back(
-        {"exists:" + sequence::identifier(file[root].names[0]), file[root].body.position, watch});
+    scenarios.push_back({prefix + sequence::identifier(diagram.names[0]), diagram.body.position, watch});
+  };
+  if (file.empty()) return scenarios;
+  for (const sequence::Index root : sequence::outermost(file)) {
+    sequence::Diagram allowed = sequence::expand(file, {root}, sources);
+    sequence::Diagram negated = sequence::expand(file, {root}, sources, true);
+    if (negated.forbidden.empty() || has_message(allowed, allowed.body)) add("exists:", std::move(allowed));
+    if (negated.forbidden.empty()) continue;
+    // A run whose times are not known to fit is not known to be forbidden.
+    if (negated.unread)
+      sequence::keep_first(negated.guess, sequence::Remark{*negated.unread, "the time constraint"});
+    add("neg:", std::move(negated));
   }
   return scenarios;
 }
@@ -82,10 +121,15 @@ std::string notation_of(const std::string& path) {
 
 std::vector<Scenario> scenarios_in(Sources& sources, FileId file) {
   const std::string notation = notation_of(sources[file].path);
-  if (notation == "lsc") return charts_in(sources, file);
-  if (notation == "plantuml") return diagrams_in(sequence::read_plantuml(sources, file, {}), sources);
+  Defines defines;
+  for (const SourceFile& kept : sources.files()) {
+    if (kept.path == kept_define) defines.push_back(kept.text);
+  }
+  if (notation == "lsc") return charts_in(sources, file, defines);
+  if (notation == "plantuml")
+    return diagrams_in(sequence::read_plantuml(sources, file, defines), defines, sources);
   xmi::Document document(sources, file);
-  return diagrams_in(sequence::read_interactions(document, sources), sources);
+  return diagrams_in(sequence::read_interactions(document, sources), defines, sources);
 }
 
 void install(const Scenario& scenario, Model& model, Property& property) {
@@ -99,7 +143,30 @@ void install(const Scenario& scenario, Model& model, Property& property) {
 
 bool holds_scenarios(const std::string& path) { return !notation_of(path).empty(); }
 
-void list_scenarios(const std::vector<std::string>& files, Model& model) {
+Defines defines_of_model(const std::vector<std::string>& files, const Defines& defines, Sources sources) {
+  std::set<FileId> scenarios;
+  for (const std::string& path : files) scenarios.insert(sources.open(path).value_or(none<FileId>));
+  Defines own = defines;
+  std::erase_if(own, [&](const std::string& define) {
+    const std::string name = name_in(define);
+    bool in_scenario = name == "LEAD" && !files.empty();
+    for (const FileId id : sources.files().ids()) {
+      if (sources[id].path.starts_with('<') || !mentions(sources[id].text, name)) continue;
+      if (!scenarios.contains(id)) return false;
+      in_scenario = true;
+    }
+    return in_scenario;
+  });
+  return own;
+}
+
+void list_scenarios(const std::vector<std::string>& files, const Defines& defines, Model& model) {
+  if (files.empty()) return;
+  if (std::ranges::count(model.events, EventKind::print, &Event::kind) == model.events.size()) {
+    throw InputError(fmt::format("{}: error: --against compares messages, and this model has none",
+                                 model.sources.where({})));
+  }
+  for (const std::string& define : defines) model.sources.add(kept_define, define);
   for (const std::string& path : files) {
     const std::optional<FileId> file = model.sources.open(path);
     if (!file) throw InputError(fmt::format("{}: error: no such file", path));

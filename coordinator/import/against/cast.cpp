@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/model/walk.hpp"
 #include "coordinator/import/sequence/diagram.hpp"
 
 namespace trawl::against {
@@ -40,6 +41,15 @@ Part part_named(const Model& model, const std::string& name) {
   all.machines.push_back(none<MachineId>);
   all.whole = true;
   return all;
+}
+
+std::size_t started_at_once(const Model& model, const Part& part) {
+  std::set<VarId> assigned;
+  for (const StmtId id : reachable_statements(model, {model.init})) {
+    if (model.stmts[id].kind == StmtKind::assign) assigned.insert(VarId{model.stmts[id].id});
+  }
+  return std::ranges::count_if(part.machines,
+                               [&](MachineId id) { return assigned.contains(model.machines[id].control); });
 }
 
 void refuse_lifeline(const Model& model, const std::string& name, Position position) {

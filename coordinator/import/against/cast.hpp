@@ -11,7 +11,7 @@ namespace trawl::against {
 struct Part {
   /// Empty for the environment.
   std::vector<MachineId> machines;
-  /// It is the model as a whole, so its machines count as one.
+  /// Its machines count as one: it is the model as a whole, or a process that may get any of several numbers.
   bool whole = false;
 
   [[nodiscard]] bool is_environment() const { return machines.empty(); }
@@ -26,6 +26,9 @@ bool is_alike(std::string_view one, std::string_view other);
 
 /// The machine called `name`, else the instances of that type, else the model if that is its name.
 Part part_named(const Model& model, const std::string& name);
+
+/// How many machines of `part` run from the start.
+std::size_t started_at_once(const Model& model, const Part& part);
 
 /// Throws an InputError which says that no machine is called `name`, and lists them.
 [[noreturn]] void refuse_lifeline(const Model& model, const std::string& name, Position position);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "common/analysis/steps.hpp"
+#include "common/model/rewrite.hpp"
 #include "common/model/walk.hpp"
 #include "coordinator/import/against/listen.hpp"
 #include "coordinator/import/doubts.hpp"
@@ -63,6 +64,8 @@ Tap::Tap(Builder& builder, std::vector<Drawn> drawn)
   }
 }
 
+std::size_t Tap::End::first_argument() const { return (is_linked(kind) ? 1 : 0) + (tag ? 1 : 0); }
+
 std::optional<Tap::End> Tap::end_at(StmtId observe, const std::string& name) {
   const Stmt& stmt = b_.model().stmts[observe];
   const Event& event = b_.model().events[EventId{stmt.id}];
@@ -110,7 +113,7 @@ void Tap::survey(const Drawn& drawn, Route& route) {
     return std::ranges::any_of(route.ends, [&](const End& own) {
       return plays(own, kind, part) && std::ranges::any_of(route.ends, [&](const End& other) {
                const bool apart = part.instance_of(other.machine) != part.instance_of(own.machine);
-               const bool partner = opposite.machines == std::vector{other.machine};
+               const bool partner = opposite.instances() == 1 && opposite.instance_of(other.machine);
                return other.kind == kind && apart && !partner && overlap(own.links, other.links);
              });
     });
@@ -122,7 +125,42 @@ void Tap::survey(const Drawn& drawn, Route& route) {
              return plays(receive, EventKind::receive, drawn.to) && overlap(send.links, receive.links);
            });
   });
-  if (route.seen && shares(EventKind::send, drawn.from, drawn.to)) add_queue(drawn, route);
+  if (!route.seen) return;
+  add_columns(drawn, route);
+  if (!route.arguments.empty() || shares(EventKind::send, drawn.from, drawn.to)) add_queue(drawn, route);
+}
+
+// If a receive lacks arguments, one for each that all the sender's sends have, and of one sort.
+void Tap::add_columns(const Drawn& drawn, Route& route) {
+  Model& model = b_.model();
+  const auto count = [&](const End& end) {
+    return model.stmts[end.observe].exprs.size() - end.first_argument();
+  };
+  const bool lacks = std::ranges::any_of(route.ends, [&](const End& end) {
+    return end.kind == EventKind::receive && !end.deaf && count(end) < drawn.arguments;
+  });
+  for (std::size_t i = 0; lacks && i < drawn.arguments; ++i) {
+    std::optional<Variable> taken;
+    for (const End& end : route.ends) {
+      if (end.kind != EventKind::send || !drawn.from.instance_of(end.machine)) continue;
+      if (count(end) <= i) return;
+      const std::size_t place = end.first_argument() + i;
+      const ExprId value = model.stmts[end.observe].exprs[place];
+      const std::vector<EnumId>& shown = model.events[EventId{model.stmts[end.observe].id}].enumerations;
+      if (!taken)
+        taken = {.name = "argument", .sort = b_.sort(value), .range = {0, 0}, .role = Role::scratch};
+      if (taken->sort != b_.sort(value)) return;
+      taken->range = taken->range.join(b_.bounds().range(value));
+      if (place < shown.size()) taken->enumeration = shown[place];
+    }
+    if (!taken) return;
+    const VarId cells = model.variables.add({.name = "argument in flight[]",
+                                             .sort = taken->sort,
+                                             .range = taken->range,
+                                             .dimensions = {most_in_flight},
+                                             .role = Role::internal});
+    route.arguments.push_back({cells, model.variables.add(*taken), taken->enumeration});
+  }
 }
 
 void Tap::add_queue(const Drawn& drawn, Route& route) {
@@ -138,17 +176,20 @@ void Tap::add_queue(const Drawn& drawn, Route& route) {
                                        .role = Role::internal});
   route.sender = model.variables.add({.name = "sender", .range = senders, .role = Role::scratch});
   if (std::ranges::count(routes_, none<VarId>, &Route::senders) + 1 == std::ssize(routes_))
-    add_doubt(model, "the scenario lost track of who sent the messages in flight", is_lost());
+    add_doubt(model, "the scenario lost track of the messages in flight", is_lost());
 }
 
-StmtId Tap::remember(const Route& route, ExprId link, std::size_t instance) {
+StmtId Tap::remember(const Route& route, ExprId link, std::size_t instance,
+                     const std::vector<ExprId>& arguments) {
   StmtId rest = b_.assign(lost_, b_.boolean(true));
   for (std::uint32_t i = most_in_flight; i-- > 0;) {
     const ExprId at = b_.constant(i);
-    const StmtId put =
-        b_.sequence({b_.assign(route.links, at, link),
-                     b_.assign(route.senders, at, b_.constant(static_cast<std::int64_t>(instance) + 1))});
-    rest = b_.branch(b_.load(route.senders, at), rest, put);
+    std::vector<StmtId> put{
+        b_.assign(route.links, at, link),
+        b_.assign(route.senders, at, b_.constant(static_cast<std::int64_t>(instance) + 1))};
+    for (std::size_t k = 0; k < std::min(arguments.size(), route.arguments.size()); ++k)
+      put.push_back(b_.assign(route.arguments[k].cells, at, arguments[k]));
+    rest = b_.branch(b_.load(route.senders, at), rest, b_.sequence(put));
   }
   return rest;
 }
@@ -160,11 +201,18 @@ StmtId Tap::recall(const Route& route, ExprId link) {
     const ExprId at = b_.constant(i);
     const ExprId found = b_.load(route.sender);
     const ExprId oldest = b_.all({b_.negation(found), b_.binary(Op::equal, b_.load(route.links, at), link)});
-    steps.push_back(b_.branch(oldest, b_.assign(route.sender, b_.load(route.senders, at)), b_.skip()));
     const auto move_up = [&](VarId column) {
-      return b_.assign(column, at, i + 1 < most_in_flight ? b_.load(column, b_.constant(i + 1)) : zero);
+      return i + 1 < most_in_flight ? b_.assign(column, at, b_.load(column, b_.constant(i + 1)))
+                                    : clear(b_, column, i);
     };
-    steps.push_back(b_.branch(found, b_.sequence({move_up(route.links), move_up(route.senders)}), b_.skip()));
+    std::vector<StmtId> take{b_.assign(route.sender, b_.load(route.senders, at))};
+    std::vector<StmtId> close_up{move_up(route.links), move_up(route.senders)};
+    for (const Column& column : route.arguments) {
+      take.push_back(b_.assign(column.taken, b_.load(column.cells, at)));
+      close_up.push_back(move_up(column.cells));
+    }
+    steps.push_back(b_.branch(oldest, b_.sequence(take), b_.skip()));
+    steps.push_back(b_.branch(found, b_.sequence(close_up), b_.skip()));
   }
   return b_.sequence(steps);
 }
@@ -185,25 +233,23 @@ StmtId Tap::sight(std::size_t number, const End& end, const std::vector<ExprId>&
                   std::vector<Sighting>& sightings) {
   const Drawn& drawn = drawn_[number];
   const Route& route = routes_[number];
-  const std::size_t first = (is_linked(end.kind) ? 1 : 0) + (end.tag ? 1 : 0);
+  const std::size_t first = end.first_argument();
   const ExprId named =
       end.tag ? b_.binary(Op::equal, values[first - 1], b_.constant(*end.tag)) : b_.boolean(true);
   std::vector<EnumId> enumerations =
       b_.model().events[EventId{b_.model().stmts[end.observe].id}].enumerations;
   enumerations.resize(values.size(), none<EnumId>);
+  enumerations.erase(enumerations.begin(), enumerations.begin() + static_cast<std::ptrdiff_t>(first));
+  std::vector<ExprId> arguments(values.begin() + static_cast<std::ptrdiff_t>(first), values.end());
+  for (std::size_t i = arguments.size(); end.kind == EventKind::receive && i < route.arguments.size(); ++i) {
+    arguments.push_back(b_.load(route.arguments[i].taken));
+    enumerations.push_back(route.arguments[i].enumeration);
+  }
   const auto add = [&](bool sends, bool receives, std::size_t sender, std::size_t receiver,
                        ExprId condition) {
     condition = b_.all({named, condition});
     if (b_.constant_value(condition) == 0) return;
-    const auto skipped = static_cast<std::ptrdiff_t>(first);
-    sightings.push_back({number,
-                         sends,
-                         receives,
-                         sender,
-                         receiver,
-                         condition,
-                         {values.begin() + skipped, values.end()},
-                         {enumerations.begin() + skipped, enumerations.end()}});
+    sightings.push_back({number, sends, receives, sender, receiver, condition, arguments, enumerations});
   };
   const std::optional<std::size_t> sender = drawn.from.instance_of(end.machine);
   const std::optional<std::size_t> receiver = drawn.to.instance_of(end.machine);
@@ -221,7 +267,9 @@ StmtId Tap::sight(std::size_t number, const End& end, const std::vector<ExprId>&
     }
     if (!traced) return b_.skip();
     return b_.branch(b_.all({named, b_.any(heard)}),
-                     remember(route, link, sender.value_or(drawn.from.instances())), b_.skip());
+                     remember(route, link, sender.value_or(drawn.from.instances()),
+                              sender ? arguments : std::vector<ExprId>{}),
+                     b_.skip());
   }
   for (std::size_t other = 0; receiver && other < drawn.from.instances(); ++other) {
     add(route.several_readers, true, other, *receiver,

@@ -13,6 +13,8 @@ struct Drawn {
   Part from;
   Part to;
   Position position;
+  /// How many of its values the scenario looks at.
+  std::size_t arguments = 0;
 };
 
 /// One way in which an event of the model is an event of a drawn message.
@@ -32,8 +34,9 @@ struct Sighting {
 /// Finds the events of a model that a scenario speaks of, and lets a monitor react to them.
 ///
 /// An event knows its machine and its link, but not its partner. That is the machine at the link's other end.
-/// Where several write to a link, the tap keeps the senders of its messages in order. Where several read it,
-/// a message has no receiver until it is taken, and counts as sent then.
+/// Where several write to a link, the tap keeps the senders of its messages in order, and likewise their
+/// values where a receive shows none. Where several read it, a message has no receiver until it is taken, and
+/// counts as sent then.
 class Tap {
  public:
   /// Links are told apart best once the model's ranges are narrowed. Warns of what the model never sends.
@@ -58,6 +61,15 @@ class Tap {
     std::optional<std::int64_t> tag;
     /// It takes other messages, and only tells which links its machine reads.
     bool deaf = false;
+
+    /// Where the message's arguments start among the event's values.
+    [[nodiscard]] std::size_t first_argument() const;
+  };
+  /// An argument of the messages in flight, and of the one that is taken.
+  struct Column {
+    VarId cells = none<VarId>;
+    VarId taken = none<VarId>;
+    EnumId enumeration = none<EnumId>;
   };
   struct Route {
     std::vector<End> ends;
@@ -68,13 +80,16 @@ class Tap {
     VarId links = none<VarId>;
     VarId senders = none<VarId>;
     VarId sender = none<VarId>;
+    std::vector<Column> arguments;
   };
 
   std::optional<End> end_at(StmtId observe, const std::string& name);
   void add_deaf_ends(const std::vector<StmtId>& observes, const Part& receiver, Route& route);
   void survey(const Drawn& drawn, Route& route);
+  void add_columns(const Drawn& drawn, Route& route);
   void add_queue(const Drawn& drawn, Route& route);
-  StmtId remember(const Route& route, ExprId link, std::size_t instance);
+  StmtId remember(const Route& route, ExprId link, std::size_t instance,
+                  const std::vector<ExprId>& arguments);
   StmtId recall(const Route& route, ExprId link);
   ExprId uses_link(const Route& route, EventKind kind, const Part& part, std::size_t instance, ExprId link);
   StmtId sight(std::size_t number, const End& end, const std::vector<ExprId>& values,

@@ -5,6 +5,7 @@
 #include "common/analysis/steps.hpp"
 #include "coordinator/import/against/monitors.hpp"
 #include "coordinator/import/against/tap.hpp"
+#include "coordinator/import/doubts.hpp"
 #include "coordinator/import/lsc/watch.hpp"
 
 namespace trawl::against {
@@ -88,7 +89,7 @@ class ChartWatch {
     const bool awaits = std::any_of(
         chart().elements.begin() + static_cast<std::ptrdiff_t>(chart().main), chart().elements.end(),
         [](const Element& element) { return element.kind == Element::Kind::message; });
-    return {b_.all({watch_->hot(), b_.negation(tap.is_lost())}),
+    return {b_.all({watch_->hot(), b_.negation(tap.is_lost()), b_.negation(confused_)}),
             awaits ? b_.load(was_active_) : b_.boolean(true)};
   }
 
@@ -105,9 +106,7 @@ class ChartWatch {
     for (const lsc::Lifeline& lifeline : chart().lifelines) {
       const lsc::Party& party = charts_.parties[lifeline.party];
       Part& part = parts_[lifeline.party] = part_named(model_, party.name);
-      if (party.instances.empty() && part.instances() > 1)
-        fail(party.position, fmt::format("the model has {} machines of the type '{}'; declare it as a class",
-                                         part.instances(), party.name));
+      if (party.instances.empty() && part.instances() > 1) merge(party, part);
       if (party.instances.empty() || part.is_environment()) continue;
       numbers_[lifeline.party] = first_numbers(party.instances, part.instances());
       if (!part.whole) part.machines.resize(numbers_[lifeline.party].size());
@@ -126,6 +125,25 @@ class ChartWatch {
     }
   }
 
+  /// A process that another starts has a machine for each number that it may get, though only one may ever
+  /// run.
+  void merge(const lsc::Party& party, Part& part) {
+    if (const std::size_t started = started_at_once(model_, part); started > 1)
+      fail(party.position, fmt::format("the model has {} machines of the type '{}'; declare it as a class",
+                                       started, party.name));
+    part.whole = true;
+    ExprId running = b_.constant(0);
+    for (const MachineId machine : part.machines)
+      running = b_.binary(Op::add, running, b_.negation(b_.is_at(machine, 0)));
+    const ExprId several = b_.binary(Op::less, b_.constant(1), running);
+    const VarId mark = add_mark(model_, "several " + party.name, Role::internal);
+    count_machines_.push_back(b_.branch(several, b_.assign(mark, b_.boolean(true)), b_.skip()));
+    confused_ = b_.any({confused_, b_.load(mark)});
+    add_doubt(model_,
+              fmt::format("several machines of the type '{}' run at once; declare it as a class", party.name),
+              b_.load(mark));
+  }
+
   std::vector<Drawn> list_messages() {
     std::vector<Drawn> drawn;
     for (const lsc::Arrow* arrow : chart().arrows()) {
@@ -137,7 +155,8 @@ class ChartWatch {
         fail(message.position,
              "this goes from or to a class that is no machine of the model, so its instance is unknown");
       messages_.push_back(arrow->message);
-      drawn.push_back({message.name, parts_[message.sender], parts_[message.receiver], message.position});
+      drawn.push_back({message.name, parts_[message.sender], parts_[message.receiver], message.position,
+                       message.parameters.size()});
     }
     return drawn;
   }
@@ -298,7 +317,8 @@ class ChartWatch {
         steps.push_back(perform(number, message.synchronous ? Phase::both : Phase::receive));
       reactions.push_back(b_.branch(sighting.condition, b_.sequence(steps), b_.skip()));
     }
-    return b_.sequence(reactions);
+    return b_.sequence(
+        {b_.sequence(count_machines_), b_.branch(confused_, b_.skip(), b_.sequence(reactions))});
   }
 
   Builder& b_;
@@ -315,6 +335,9 @@ class ChartWatch {
   /// They run before and after each event that a copy sees.
   std::vector<StmtId> before_;
   StmtId after_ = none<StmtId>;
+  std::vector<StmtId> count_machines_;
+  /// An object has been several machines at once. Nothing is followed from then on.
+  ExprId confused_ = b_.boolean(false);
   VarId starts_ = add_mark(model_, "a copy starts", Role::scratch);
   VarId lived_ = add_mark(model_, "a copy has lived", Role::scratch);
   VarId was_active_ = add_mark(model_, "a copy was in the main chart", Role::internal);

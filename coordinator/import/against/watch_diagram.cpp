@@ -6,7 +6,7 @@
 #include "common/model/rewrite.hpp"
 #include "coordinator/import/against/monitors.hpp"
 #include "coordinator/import/against/tap.hpp"
-#include "coordinator/import/possibility.hpp"
+#include "coordinator/import/reservations.hpp"
 #include "coordinator/import/sequence/walker.hpp"
 
 namespace trawl::against {
@@ -47,11 +47,11 @@ void drop_private(const Diagram& diagram, const std::set<Index>& kept, sequence:
 
 class DiagramWatch {
  public:
-  DiagramWatch(Builder& builder, const Diagram& diagram)
+  DiagramWatch(Builder& builder, const Diagram& diagram, std::uint32_t lead)
       : b_(builder),
         model_(builder.model()),
         diagram_(diagram),
-        flow_(diagram, monitor_lead, model_.sources),
+        flow_(diagram, lead, model_.sources),
         matched_(add_mark(model_, "matched", Role::internal)),
         first_own_(model_.variables.size()),
         walker_(builder, diagram, flow_, add_places(model_, diagram, flow_)) {}
@@ -59,20 +59,44 @@ class DiagramWatch {
   ExprId watch() {
     cast();
     check_timings();
+    check_forbidden(diagram_.body);
     reset_ = b_.sequence({clear_own(), walker_.start()});
     marks_ = pass_marks();
-    const StmtId matches =
-        b_.sequence({marks_, walker_.finish(), reset_, b_.assign(matched_, b_.boolean(true))});
+    const StmtId matches = b_.sequence({marks_, ending(), reset_, b_.assign(matched_, b_.boolean(true))});
     conclude_ = b_.sequence({walker_.catch_up(), b_.choice({matches, b_.skip()})});
     Tap tap(b_, list_messages());
     check_lifelines(tap);
     tap.install([&](const std::vector<Sighting>& sightings) { return react(sightings); });
     model_.init = b_.sequence({walker_.start(), model_.init});
-    walker_.note_omissions(fmt::format("a lifeline got {} rounds of a loop ahead of another", monitor_lead));
+    walker_.note_omissions();
     return b_.load(matched_);
   }
 
  private:
+  StmtId ending() {
+    if (diagram_.forbidden.empty()) return walker_.finish();
+    std::vector<StmtId> ways;
+    for (const Index mark : diagram_.forbidden) {
+      if (flow_.rank_of[mark] != absent) ways.push_back(walker_.perform(mark));
+    }
+    return b_.choice(ways);
+  }
+
+  /// Gives whether the model could show an event of `item`. A `neg` without one would forbid every run.
+  bool check_forbidden(const sequence::Item& item) {
+    bool any = item.occurrence != absent && !is_unseen(item.occurrence);
+    for (const sequence::Operand& operand : item.operands) {
+      bool shown = false;
+      for (const sequence::Item& inner : operand.items) {
+        if (!shown && diagram_.forbidden.contains(inner.occurrence))
+          model_.sources.fail(inner.position, "this 'neg' holds no message that the model could show");
+        shown |= check_forbidden(inner);
+      }
+      any |= shown;
+    }
+    return any;
+  }
+
   void check_timings() const {
     for (const sequence::Timing& timing : diagram_.timings) {
       require_time(model_, timing.position);
@@ -118,6 +142,7 @@ class DiagramWatch {
           numbers.try_emplace({message.name, part_at(message.send), part_at(message.receive)}, drawn.size());
       if (added)
         drawn.push_back({message.name, part_at(message.send), part_at(message.receive), message.position});
+      drawn[entry->second].arguments = std::max(drawn[entry->second].arguments, message.arguments.size());
       messages_.resize(drawn.size());
       messages_[entry->second].push_back(&message);
     }
@@ -158,20 +183,25 @@ class DiagramWatch {
   StmtId pass_marks() {
     std::map<Index, Index> unseen;
     for (Index id = 0; id < diagram_.occurrences.size(); ++id) {
-      if (flow_.rank_of[id] != absent && is_unseen(id)) unseen[flow_.rank_of[id]] = id;
+      if (flow_.rank_of[id] != absent && is_unseen(id) && !diagram_.forbidden.contains(id))
+        unseen[flow_.rank_of[id]] = id;
     }
     std::vector<StmtId> steps;
     bool loops = false;
+    bool regions = false;
     for (const auto& [rank, id] : unseen) {
       steps.push_back(b_.choice({b_.sequence({walker_.perform(id), walker_.catch_up()}), b_.skip()}));
       loops |= flow_.contexts[flow_.context_of[id]].loop != absent;
+      regions |= diagram_.occurrences[id].region != absent;
     }
     const StmtId once = b_.sequence(steps);
-    if (!loops) return once;
+    // In `par`, a critical region may open when one that is drawn below it has closed.
+    if (!loops) return regions ? b_.sequence({once, once}) : once;
     constexpr std::uint64_t most_rounds = 4;
     const std::uint64_t rounds = std::ranges::max(flow_.choices, {}, &sequence::Choice::least).least;
     if (rounds > most_rounds)
-      add_omission(model_, "a long loop holds events that the model does not show", b_.boolean(true));
+      add_reservation(model_, Reservation::held_back, "a long loop holds events that the model does not show",
+                      b_.boolean(true));
     return b_.sequence(std::vector(std::clamp<std::uint64_t>(rounds, 1, most_rounds) + 1, once));
   }
 
@@ -253,12 +283,13 @@ class DiagramWatch {
 
 }  // namespace
 
-ExprId watch_diagram(Builder& builder, const Diagram& diagram) {
+ExprId watch_diagram(Builder& builder, const Diagram& diagram, const std::vector<std::string>& defines) {
   std::set<Index> ordered;
   for (const auto& [before, after] : diagram.orderings) ordered.insert({before, after});
   Diagram shown = diagram;
   drop_private(diagram, ordered, shown.body);
-  return DiagramWatch(builder, shown).watch();
+  return DiagramWatch(builder, shown, sequence::lead_of(defines, monitor_lead, builder.model().sources))
+      .watch();
 }
 
 }  // namespace trawl::against

@@ -50,6 +50,12 @@ void Diagram::note_unread(const Sources& sources, Position position, std::string
   if (!unread) unread = position;
 }
 
+void Diagram::note_unknown(const Sources& sources, const Remark& remark, std::string_view warning) {
+  warnings.push_back(sources.diagnostic(remark.position, "warning", warning));
+  keep_first(gap, remark);
+  keep_first(guess, remark);
+}
+
 Message message_labelled(std::string label, Position position) {
   Message message{.name = identifier(label), .position = position};
   const std::size_t open = label.find('(');
@@ -109,11 +115,7 @@ void add_covered(const Diagram& diagram, const Item& item, std::set<Index>& life
   }
 }
 
-void apply_operator(Item& fragment, const std::string& name, bool in_par, Diagram& diagram,
-                    const Sources& sources) {
-  const auto warn = [&](std::string_view cause) {
-    diagram.warnings.push_back(sources.diagnostic(fragment.position, "warning", cause));
-  };
+void apply_operator(Item& fragment, const std::string& name, Diagram& diagram, const Sources& sources) {
   if (fragment.operands.size() > max_operands)
     sources.fail(fragment.position, fmt::format("a fragment may have {} operands at most", max_operands));
   if (fragment.operands.empty()) fragment.operands.emplace_back();
@@ -130,14 +132,12 @@ void apply_operator(Item& fragment, const std::string& name, bool in_par, Diagra
       sources.fail(fragment.position, fmt::format("a loop may count {} rounds at most", max_rounds));
   } else if (name == "par" || name == "strict") {
     fragment.kind = name == "par" ? Item::Kind::par : Item::Kind::strict;
-  } else if (name == "neg") {
-    warn("'neg' shows what must not happen, so no run enters it; forbid it in a universal chart");
-    fragment.kind = Item::Kind::loop;
-    fragment.least = fragment.most = 0;
+  } else if (name == "neg" || name == "critical") {
+    fragment.kind = name == "neg" ? Item::Kind::neg : Item::Kind::critical;
     choose_within(fragment);
-  } else if (name == "critical") {
-    if (in_par) warn("'critical' is read as 'seq': the other operands of 'par' may come between its events");
-  } else if (name != "seq" && name != "assert" && name != "ignore" && name != "consider") {
+  } else if (name == "ignore" || name == "consider") {
+    keep_first(diagram.filter, Remark{fragment.position, fmt::format("the '{}'", name)});
+  } else if (name != "seq" && name != "assert") {
     sources.fail(fragment.position, fmt::format("unknown interaction operator '{}'", name));
   }
 }

@@ -53,6 +53,10 @@ struct Occurrence {
   std::vector<Index> lifelines;
   Index message = absent;
   Position position;
+  /// The innermost critical region that its lifelines are in before it and after it, by the mark that opens
+  /// it.
+  Index region = absent;
+  Index next_region = absent;
 };
 
 struct Item;
@@ -62,7 +66,7 @@ struct Operand {
 };
 
 struct Item {
-  enum class Kind : std::uint8_t { occurrence, seq, strict, alt, par, loop, breaking, ref };
+  enum class Kind : std::uint8_t { occurrence, seq, strict, alt, par, loop, breaking, ref, critical, neg };
   Kind kind = Kind::occurrence;
   Position position;
   Index occurrence = absent;
@@ -98,6 +102,13 @@ struct Timing {
   Position position;
 };
 
+/// Something that a diagram says and trawl cannot follow.
+struct Remark {
+  Position position;
+  /// "the guard".
+  std::string what;
+};
+
 struct Diagram {
   /// All that a `ref` may call it. The first is the one that is shown.
   std::vector<std::string> names;
@@ -111,6 +122,13 @@ struct Diagram {
   std::vector<std::string> warnings;
   /// Where a time constraint stands that could not be read.
   std::optional<Position> unread;
+  /// The first place at which events, or runs, may be missing; and the first that may rule runs out.
+  std::optional<Remark> gap;
+  std::optional<Remark> guess;
+  /// The first `ignore` or `consider`, which only matter to a match.
+  std::optional<Remark> filter;
+  /// Where a `neg` is to be entered: the marks that end them.
+  std::set<Index> forbidden;
   /// How many arrows were written.
   std::uint64_t arrows = 0;
 
@@ -120,7 +138,13 @@ struct Diagram {
     return occurrence == absent ? absent : occurrences[occurrence].lifelines[0];
   }
   void note_unread(const Sources& sources, Position position, std::string_view cause);
+  /// Something stands here that may hold any events and constraints.
+  void note_unknown(const Sources& sources, const Remark& remark, std::string_view warning);
 };
+
+inline void keep_first(std::optional<Remark>& kept, const std::optional<Remark>& another) {
+  if (!kept) kept = another;
+}
 
 /// Splits `label` into a name and arguments if it reads like a call.
 Message message_labelled(std::string label, Position position);
@@ -138,7 +162,6 @@ std::optional<std::int64_t> literal_value(const std::string& argument);
 void add_covered(const Diagram& diagram, const Item& item, std::set<Index>& lifelines);
 
 /// Gives `fragment`, whose operands are read, the meaning of a UML interaction operator such as "opt".
-void apply_operator(Item& fragment, const std::string& name, bool in_par, Diagram& diagram,
-                    const Sources& sources);
+void apply_operator(Item& fragment, const std::string& name, Diagram& diagram, const Sources& sources);
 
 }  // namespace trawl::sequence

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 namespace trawl::sequence {
 namespace {
@@ -16,7 +18,8 @@ void add_targets(const std::vector<Diagram>& file, const Item& item, std::set<In
 
 class Expander {
  public:
-  Expander(const std::vector<Diagram>& file, const Sources& sources) : file_(file), sources_(sources) {}
+  Expander(const std::vector<Diagram>& file, const Sources& sources, bool enter_neg)
+      : file_(file), sources_(sources), enter_neg_(enter_neg) {}
 
   Diagram expand(const std::vector<Index>& roots) {
     whole_.names = file_[roots[0]].names;
@@ -26,6 +29,11 @@ class Expander {
                     fmt::format("the file has more than {} diagrams; choose one with --part", max_operands));
     }
     for (const Index root : roots) use(root, {}, whole_.body.position, whole_.body.operands.emplace_back());
+    for (const Index mark : whole_.forbidden) {
+      std::vector<Index>& all = whole_.occurrences[mark].lifelines;
+      all.resize(whole_.lifelines.size());
+      std::iota(all.begin(), all.end(), 0);
+    }
     std::set<std::string> seen;
     std::erase_if(whole_.warnings, [&](const std::string& warning) { return !seen.insert(warning).second; });
     return std::move(whole_);
@@ -63,6 +71,9 @@ class Expander {
     }
     whole_.warnings.insert(whole_.warnings.end(), diagram.warnings.begin(), diagram.warnings.end());
     if (!whole_.unread) whole_.unread = diagram.unread;
+    keep_first(whole_.gap, diagram.gap);
+    keep_first(whole_.guess, diagram.guess);
+    keep_first(whole_.filter, diagram.filter);
     copy(use, diagram.body, into);
     open_.erase(number);
   }
@@ -116,12 +127,16 @@ class Expander {
     if (++items_ > max_items || depth_ > max_nesting) too_large(item.position);
     if (item.kind == Item::Kind::occurrence) {
       if (use.diagram.occurrences[item.occurrence].message != absent || use.needed.contains(item.occurrence))
-        into.items.push_back({.position = item.position, .occurrence = use.occurrence(item.occurrence)});
+        place(use.occurrence(item.occurrence), into);
       return;
     }
     ++depth_;
     Item made{.kind = item.kind, .position = item.position, .least = item.least, .most = item.most};
     if (item.kind == Item::Kind::ref) follow(use, item, made);
+    const Index outer_region = region_;
+    if (item.kind == Item::Kind::critical) region_ = whole_.add({.position = item.position});
+    if (item.kind == Item::Kind::neg && std::exchange(in_neg_, true))
+      sources_.fail(item.position, "a 'neg' within a 'neg' is not supported");
     for (const Operand& operand : item.operands) {
       made.operands.emplace_back();
       for (const Item& inner : operand.items) copy(use, inner, made.operands.back());
@@ -130,16 +145,57 @@ class Expander {
     std::set<Index> covered;
     add_covered(whole_, made, covered);
     if (made.kind == Item::Kind::seq || made.kind == Item::Kind::strict) join_operands(made, covered);
+    if (made.kind == Item::Kind::critical) fence(made, covered, std::exchange(region_, outer_region));
+    if (made.kind == Item::Kind::neg) negate(made);
     place_mark(use, item.first, covered, into);
     into.items.push_back(std::move(made));
     place_mark(use, item.last, covered, into);
   }
 
+  void place(Index occurrence, Operand& into) {
+    Occurrence& own = whole_.occurrences[occurrence];
+    own.region = own.next_region = region_;
+    into.items.push_back({.position = own.position, .occurrence = occurrence});
+  }
+
+  /// The lifelines of a critical region enter it together, and leave it together, even by a `break`.
+  void fence(Item& fragment, const std::set<Index>& covered, Index opening) {
+    fragment.kind = Item::Kind::seq;
+    if (covered.empty()) return;
+    whole_.occurrences[opening].lifelines.assign(covered.begin(), covered.end());
+    const Index closing = whole_.add(whole_.occurrences[opening]);
+    Operand fenced;
+    place(opening, fenced);
+    fenced.items.push_back(
+        {.kind = Item::Kind::seq, .position = fragment.position, .operands = std::move(fragment.operands)});
+    place(closing, fenced);
+    whole_.occurrences[opening].next_region = whole_.occurrences[closing].region = opening;
+    fragment.operands.clear();
+    fragment.operands.push_back(std::move(fenced));
+  }
+
+  void negate(Item& fragment) {
+    in_neg_ = false;
+    if (!enter_neg_) {
+      fragment.kind = Item::Kind::loop;
+      fragment.least = fragment.most = 0;
+      return;
+    }
+    Operand entered;
+    entered.items.push_back(
+        {.kind = Item::Kind::seq, .position = fragment.position, .operands = std::move(fragment.operands)});
+    const Index mark = whole_.add({.position = fragment.position});
+    whole_.forbidden.insert(mark);
+    place(mark, entered);
+    fragment.kind = Item::Kind::alt;
+    fragment.operands.assign(2, {});
+    fragment.operands[0] = std::move(entered);
+  }
+
   void place_mark(const Use& use, Index mark, const std::set<Index>& covered, Operand& into) {
     if (mark == absent || covered.empty() || !use.needed.contains(mark)) return;
-    Occurrence& occurrence = whole_.occurrences[use.occurrence(mark)];
-    occurrence.lifelines.assign(covered.begin(), covered.end());
-    into.items.push_back({.position = occurrence.position, .occurrence = use.occurrence(mark)});
+    whole_.occurrences[use.occurrence(mark)].lifelines.assign(covered.begin(), covered.end());
+    place(use.occurrence(mark), into);
   }
 
   void follow(const Use& outer, const Item& ref, Item& made) {
@@ -147,9 +203,8 @@ class Expander {
     made.operands.emplace_back();
     const Index target = diagram_named(file_, ref.target);
     if (target == absent) {
-      whole_.warnings.push_back(
-          sources_.diagnostic(ref.position, "warning",
-                              "no diagram of this file has that name, so nothing happens in this 'ref'"));
+      whole_.note_unknown(sources_, {ref.position, "the 'ref'"},
+                          "no diagram of this file has that name, so this 'ref' is left out");
       return;
     }
     std::map<std::string, Index> gates;
@@ -162,8 +217,7 @@ class Expander {
     for (Operand& operand : fragment.operands) {
       if (fragment.kind == Item::Kind::strict && covered.size() > 1 && !all.items.empty() &&
           !operand.items.empty()) {
-        const Index barrier = whole_.add({{covered.begin(), covered.end()}, absent, fragment.position});
-        all.items.push_back({.position = fragment.position, .occurrence = barrier});
+        place(whole_.add({{covered.begin(), covered.end()}, absent, fragment.position}), all);
       }
       std::ranges::move(operand.items, std::back_inserter(all.items));
     }
@@ -174,6 +228,9 @@ class Expander {
 
   const std::vector<Diagram>& file_;
   const Sources& sources_;
+  bool enter_neg_;
+  bool in_neg_ = false;
+  Index region_ = absent;
   Diagram whole_;
   std::map<std::string, Index> lifelines_;
   std::set<Index> open_;
@@ -209,8 +266,9 @@ Index diagram_named(const std::vector<Diagram>& file, std::string_view name) {
   return alike;
 }
 
-Diagram expand(const std::vector<Diagram>& file, const std::vector<Index>& roots, const Sources& sources) {
-  return Expander(file, sources).expand(roots);
+Diagram expand(const std::vector<Diagram>& file, const std::vector<Index>& roots, const Sources& sources,
+               bool enter_neg) {
+  return Expander(file, sources, enter_neg).expand(roots);
 }
 
 }  // namespace trawl::sequence

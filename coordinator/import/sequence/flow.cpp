@@ -215,6 +215,20 @@ std::vector<bool> joint_messages(const Diagram& diagram, const Flow& flow) {
 
 }  // namespace
 
+std::uint32_t lead_of(const std::vector<std::string>& defines, std::uint32_t otherwise, Sources& sources) {
+  constexpr std::int64_t greatest_lead = 1000;
+  std::uint32_t lead = otherwise;
+  for (const std::string& define : defines) {
+    if (!define.starts_with("LEAD=")) continue;
+    const std::int64_t value = literal_value(define.substr(define.find('=') + 1)).value_or(0);
+    if (value < 1 || value > greatest_lead)
+      sources.fail({sources.add("<-D>", define), 1, 1},
+                   fmt::format("LEAD must be from 1 to {}", greatest_lead));
+    lead = value;
+  }
+  return lead;
+}
+
 Flow::Flow(const Diagram& diagram, std::uint32_t lead, const Sources& sources) {
   Projector(diagram, lead, sources, *this).project();
   for (const auto& [from, to] : diagram.orderings) {

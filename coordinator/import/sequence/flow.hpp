@@ -7,6 +7,9 @@ namespace trawl::sequence {
 /// How many rounds of a long loop a lifeline may be ahead of another, unless `-D LEAD=N` says otherwise.
 inline constexpr std::uint32_t default_lead = 4;
 
+/// The N of `LEAD=N` among `defines`, or else `otherwise`. Throws InputError.
+std::uint32_t lead_of(const std::vector<std::string>& defines, std::uint32_t otherwise, Sources& sources);
+
 /// An `alt`, a `break`, or the head of a loop, whose first option is another round.
 struct Choice {
   std::vector<Index> lifelines;

@@ -168,6 +168,7 @@ class ConstraintReader {
     } else if (own) {
       diagram_.warnings.push_back(sources_.diagnostic(document_.at(constraint), "warning",
                                                       "this constraint is not about time, and is left out"));
+      keep_first(diagram_.guess, Remark{document_.at(constraint), "the constraint"});
     }
   }
 

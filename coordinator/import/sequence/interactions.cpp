@@ -60,8 +60,9 @@ class Reader {
   }
 
   /// Said once: these are many where there is one.
-  void note_data(Element element) {
-    if (std::exchange(noted_data_, true)) return;
+  void note_data(Element element, const char* what) {
+    if (diagram_.guess) return;
+    diagram_.guess = Remark{document_.at(element), what};
     diagram_.warnings.push_back(
         sources_.diagnostic(document_.at(element), "warning",
                             "the data of an interaction is not evaluated: guards may be true or false, and "
@@ -88,9 +89,10 @@ class Reader {
         operand.items.push_back(use_of(element));
       } else if (type.ends_with("ExecutionSpecification")) {
         executions_.push_back(element);
-        if (!trimmed(xmi::text_of(document_.follow(element, "behavior"))).empty()) note_data(element);
+        if (!trimmed(xmi::text_of(document_.follow(element, "behavior"))).empty())
+          note_data(element, "the action");
       } else if (type == "StateInvariant") {
-        note_data(element);
+        note_data(element, "the invariant");
       } else {
         document_.fail(element, fmt::format("a fragment of the type '{}' is not supported", type));
       }
@@ -119,7 +121,7 @@ class Reader {
     const Element value = document_.follow(guard, property);
     const std::string text(trimmed(xmi::text_of(value)));
     const std::optional<std::int64_t> number = literal_value(text);
-    if (!number && !text.empty() && text != "*") note_data(value);
+    if (!number && !text.empty() && text != "*") note_data(value, "the number of rounds");
     if (!value) return std::nullopt;
     return number && *number >= 0 ? static_cast<std::uint64_t>(*number) : unbounded;
   }
@@ -130,19 +132,29 @@ class Reader {
     loop.most = count_of(guard, "maxint").value_or(loop.least > 0 ? loop.least : unbounded);
   }
 
+  /// Any other guard is prose, or what an editor puts there.
+  static bool tests_data(Element guard) {
+    const std::string text(trimmed(xmi::text_of(guard)));
+    return text == "false" || text.find_first_of("<>=!&|") != std::string::npos;
+  }
+
   Item combined(Element element) {
     Item item = fragment_for(element);
     std::string name = xmi::property_of(element, "interactionOperator");
     if (name.empty()) name = "seq";
-    const bool in_par = std::exchange(in_par_, in_par_ || name == "par");
+    std::size_t tests = 0;
     for (const Element operand : element.children("operand")) {
       item.operands.push_back(operand_of(operand));
       const Element guard = document_.follow(operand, "guard");
       if (guard && name == "loop") read_rounds(guard, item);
-      if (xmi::text_of(guard).find_first_of("<>=") != std::string::npos) note_data(guard);
+      if (!tests_data(guard)) continue;
+      note_data(guard, "the guard");
+      ++tests;
     }
-    in_par_ = in_par;
-    apply_operator(item, name, in_par, diagram_, sources_);
+    // If all its guards are false, an `alt` does nothing.
+    if (name == "alt" && tests > 1 && tests == item.operands.size())
+      keep_first(diagram_.gap, Remark{item.position, "the run without any operand of the 'alt'"});
+    apply_operator(item, name, diagram_, sources_);
     return item;
   }
 
@@ -230,8 +242,6 @@ class Reader {
   std::vector<Element> messages_;
   std::vector<Element> executions_;
   std::map<std::pair<Element, std::string>, std::vector<Index>> crossings_;
-  bool in_par_ = false;
-  bool noted_data_ = false;
 };
 
 }  // namespace

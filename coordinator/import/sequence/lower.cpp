@@ -4,10 +4,13 @@
 
 #include <algorithm>
 
+#include "common/reduce/commuting.hpp"
 #include "coordinator/import/possibility.hpp"
+#include "coordinator/import/reservations.hpp"
 #include "coordinator/import/sequence/conditions.hpp"
 #include "coordinator/import/sequence/expand.hpp"
 #include "coordinator/import/sequence/order.hpp"
+#include "coordinator/import/sequence/queues.hpp"
 #include "coordinator/import/sequence/walker.hpp"
 
 namespace trawl::sequence {
@@ -36,6 +39,7 @@ class Lowering {
         model_(model),
         b_(model),
         walker_(b_, diagram, flow, add_machines(b_, diagram, flow)),
+        queues_(b_, diagram, flow),
         conditions_(b_, diagram, walker_),
         links_(model.enumerations.add({})) {}
 
@@ -49,9 +53,11 @@ class Lowering {
     if (walker_.stopwatches().met().empty()) {
       b_.at(diagram_.body.position);
       model_.deadlock = b_.site(SiteKind::deadlock, "a lifeline waits for a message that never comes");
+      promise_commuting(b_, waiting_to_receive());
     } else {
       add_time();
     }
+    walker_.note_omissions();
   }
 
  private:
@@ -96,6 +102,22 @@ class Lowering {
     }
   }
 
+  /// Nobody can take that message away or move its receiver. The reductions cannot see this, since the
+  /// receiver goes on to read decisions; and without it, each `opt` that a sender is ahead doubles the
+  /// states.
+  [[nodiscard]] std::map<MachineId, std::set<std::uint32_t>> waiting_to_receive() const {
+    std::map<MachineId, std::set<std::uint32_t>> locations;
+    for (const Node& node : flow_.nodes) {
+      if (node.kind != Node::Kind::occurrence || node.thread >= diagram_.lifelines.size()) continue;
+      const Index id = diagram_.occurrences[node.what].message;
+      if (id == absent || flow_.joint[id]) continue;
+      const Message& message = diagram_.messages[id];
+      if (message.receive == node.what && message.send != absent)
+        locations[MachineId{node.thread}].insert(node.place);
+    }
+    return locations;
+  }
+
   StmtId fire(const Node& node, std::string label, bool written) {
     const MachineId machine{flow_.threads[node.thread].lifeline};
     return b_.fire(model_.transitions.add({machine, location(node), location(flow_.nodes[node.next[0]]),
@@ -106,7 +128,7 @@ class Lowering {
   // bounds for each location, which takes long here and gains nothing.
   StmtId happen(Index occurrence) {
     const Index message = diagram_.occurrences[occurrence].message;
-    std::vector<StmtId> steps{walker_.effect(occurrence)};
+    std::vector<StmtId> steps{walker_.effect(occurrence), queues_.at(occurrence)};
     if (message != absent) steps.push_back(conditions_.note(occurrence));
     if (const StmtId timed = walker_.stopwatches().at(occurrence); !b_.is_skip(timed)) {
       TimedEnd& end =
@@ -169,7 +191,8 @@ class Lowering {
     return b_.sequence(steps);
   }
 
-  /// Each kind of message between two lifelines has a link of its own, since `par` lets one overtake another.
+  /// Each kind of message between two lifelines has a link of its own, since one may be drawn to overtake
+  /// another.
   ExprId link_of(const Message& message) {
     const auto name_at = [&](Index end) {
       return end == absent ? "" : model_.machines[MachineId{diagram_.lifeline_of(end)}].name;
@@ -217,7 +240,6 @@ class Lowering {
       add_possibility(b_, fmt::format("timing:{}", number++),
                       b_.all({model_.valid_end, has_value(b_, met, 1)}), position);
     }
-    walker_.note_omissions("a lifeline got as many rounds ahead of another as -D LEAD=N allows");
   }
 
   const Diagram& diagram_;
@@ -225,6 +247,7 @@ class Lowering {
   Model& model_;
   Builder b_;
   Walker walker_;
+  Queues queues_;
   Conditions conditions_;
   EnumId links_;
   std::vector<std::uint32_t> joins_;
@@ -244,20 +267,6 @@ std::vector<Index> chosen_roots(const std::vector<Diagram>& file, const std::str
                fmt::format("no diagram is called '{}'; there are {}", part, fmt::join(names, ", ")));
 }
 
-std::uint32_t lead_of(const std::vector<std::string>& defines, Sources& sources) {
-  constexpr std::int64_t greatest_lead = 1000;
-  std::uint32_t lead = default_lead;
-  for (const std::string& define : defines) {
-    if (!define.starts_with("LEAD=")) continue;
-    const std::int64_t value = literal_value(define.substr(define.find('=') + 1)).value_or(0);
-    if (value < 1 || value > greatest_lead)
-      sources.fail({sources.add("<-D>", define), 1, 1},
-                   fmt::format("LEAD must be from 1 to {}", greatest_lead));
-    lead = value;
-  }
-  return lead;
-}
-
 }  // namespace
 
 void add_remarks(const Diagram& diagram, Model& model) {
@@ -265,6 +274,14 @@ void add_remarks(const Diagram& diagram, Model& model) {
   if (diagram.unread)
     model.agenda.caveat =
         fmt::format("the time constraint at {} was left out", model.sources.where(*diagram.unread));
+  const auto reserve = [&](Reservation kind, const std::optional<Remark>& remark) {
+    if (!remark) return;
+    add_reservation(model, kind,
+                    fmt::format("{} at {} was left out", remark->what, model.sources.where(remark->position)),
+                    Builder(model).boolean(true));
+  };
+  reserve(Reservation::gap, diagram.gap);
+  reserve(Reservation::guess, diagram.guess);
 }
 
 void lower(const std::vector<Diagram>& file, const ImportOptions& options, Model& model) {
@@ -272,7 +289,7 @@ void lower(const std::vector<Diagram>& file, const ImportOptions& options, Model
     model.sources.fail(file[0].body.position,
                        "a diagram is not composed with a second file, as " + options.more_paths[0]);
   const Diagram diagram = expand(file, chosen_roots(file, options.part, model.sources), model.sources);
-  const Flow flow(diagram, lead_of(options.defines, model.sources), model.sources);
+  const Flow flow(diagram, lead_of(options.defines, default_lead, model.sources), model.sources);
   Lowering(diagram, flow, model).lower(options);
   add_remarks(diagram, model);
   std::ranges::move(timing_conflicts(diagram, flow, model.sources), std::back_inserter(model.warnings));

@@ -5,7 +5,7 @@
 
 namespace trawl::sequence {
 
-/// Hands on the diagram's warnings. If a time constraint was left out, nothing is proved.
+/// Hands on the diagram's warnings. What it leaves out keeps the verdicts that it could change `unknown`.
 void add_remarks(const Diagram& diagram, Model& model);
 
 /// Makes a machine of each lifeline. The model runs the diagram that `options.part` names, or else any of the

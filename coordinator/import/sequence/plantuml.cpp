@@ -232,8 +232,11 @@ class Reader {
     // PlantUML has no keyword for some operators, so people write `group strict`.
     LineCursor cursor(label);
     const std::string first = cursor.word();
-    if (name == "group" && (cursor.done() || cursor.rest().starts_with('[')) &&
-        is_one_of(first, {"strict", "seq", "neg", "assert", "par", "alt", "opt", "loop", "break"})) {
+    const bool lists = is_one_of(first, {"ignore", "consider"}) && cursor.rest().starts_with('{');
+    const bool operates = (cursor.done() || cursor.rest().starts_with('[')) &&
+                          is_one_of(first, {"strict", "seq", "neg", "assert", "par", "alt", "opt", "loop",
+                                            "break", "critical"});
+    if (name == "group" && (lists || operates)) {
       name = first;
       label = std::string(cursor.rest());
     }
@@ -246,8 +249,7 @@ class Reader {
     Open ended = std::move(open_.back());
     open_.pop_back();
     if (ended.name == "group") ended.name = ended.item.operands.size() > 1 ? "alt" : "seq";
-    apply_operator(ended.item, ended.name, std::ranges::count(open_, "par", &Open::name) > 0, diagram_,
-                   sources_);
+    apply_operator(ended.item, ended.name, diagram_, sources_);
     items().push_back(std::move(ended.item));
   }
 
@@ -317,8 +319,8 @@ std::string name_in(const std::string& start) {
 }  // namespace
 
 std::vector<Diagram> read_plantuml(Sources& sources, FileId file, const std::vector<std::string>& defines) {
-  std::vector<std::string> warnings;
-  std::vector<Line> lines = plantuml_lines(sources, file, defines, warnings);
+  Diagram blank;
+  std::vector<Line> lines = plantuml_lines(sources, file, defines, blank);
   const auto starts = [](const Line& line) { return lower_case(line.text).starts_with("@start"); };
   const auto ends = [](const Line& line) { return lower_case(line.text).starts_with("@end"); };
   if (std::ranges::none_of(lines, starts)) {
@@ -331,7 +333,7 @@ std::vector<Diagram> read_plantuml(Sources& sources, FileId file, const std::vec
       sources.fail(start->position, "this is not a sequence diagram, and trawl reads no other kind");
     const auto end = std::find_if(start, lines.end(), ends);
     if (end == lines.end()) sources.fail(start->position, "'@enduml' is missing after this");
-    Diagram& diagram = diagrams.emplace_back(Diagram{.warnings = warnings});
+    Diagram& diagram = diagrams.emplace_back(blank);
     diagram.body.position = start->position;
     if (const std::string name = name_in(start->text); !name.empty()) diagram.names.push_back(name);
     Reader(sources, {start + 1, end}, diagram).read();

@@ -4,13 +4,16 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <span>
+#include <utility>
+
+#include "coordinator/import/sequence/plantuml_expression.hpp"
 
 namespace trawl::sequence {
 namespace {
 
 constexpr std::size_t max_includes = 1000;
-
-bool is_word_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '$' || c >= 0x80; }
+constexpr std::size_t max_called_lines = 1'000'000;
 
 /// A comment in `/'` and `'/` starts a line or ends one.
 std::vector<Line> uncommented_lines(const Sources& sources, FileId file) {
@@ -48,13 +51,12 @@ std::vector<Line> uncommented_lines(const Sources& sources, FileId file) {
 
 class Preprocessor {
  public:
-  Preprocessor(Sources& sources, std::vector<std::string>& warnings)
-      : sources_(sources), warnings_(warnings) {}
+  Preprocessor(Sources& sources, Diagram& remarks) : sources_(sources), remarks_(remarks) {}
 
   std::vector<Line> run(FileId file, const std::vector<std::string>& defines) {
     for (const std::string& define : defines) {
       const std::size_t mark = define.find('=');
-      macros_[define.substr(0, mark)] = mark == std::string::npos ? "" : define.substr(mark + 1);
+      values_[define.substr(0, mark)] = mark == std::string::npos ? "" : define.substr(mark + 1);
     }
     read(file);
     if (!conditions_.empty()) sources_.fail(conditions_.back().position, "this condition has no '!endif'");
@@ -64,81 +66,259 @@ class Preprocessor {
  private:
   struct Condition {
     bool holds = false;
+    /// One of its branches has held, or none may.
+    bool settled = false;
     Position position;
+  };
+  struct Parameter {
+    std::string name;
+    std::optional<std::string> otherwise;
+  };
+  /// A procedure, a function, or a definition with parameters or several lines.
+  struct Macro {
+    std::vector<Parameter> parameters;
+    std::vector<Line> body;
+    /// Its arguments are expressions, and not plain text.
+    bool evaluates = false;
+    /// Quotes round an argument are dropped.
+    bool unquotes = false;
   };
 
   void read(FileId file) {
     open_.push_back(file);
-    for (Line& line : uncommented_lines(sources_, file)) {
+    process(uncommented_lines(sources_, file));
+    open_.pop_back();
+  }
+
+  void process(std::span<const Line> lines) {
+    while (!lines.empty() && !returned_) {
+      const Line& line = lines.front();
+      lines = lines.subspan(1);
       const bool active = std::ranges::all_of(conditions_, &Condition::holds);
       const bool frames = line.text.starts_with("@start") || line.text.starts_with("@end");
-      if (line.text.starts_with('!') && directive(line, active)) continue;
+      if (line.text.starts_with('!') && directive(line, active, lines)) continue;
       if (!active || (frames && open_.size() > 1)) continue;
-      line.text = std::string(trimmed(substituted(line.text, line.position)));
-      if (line.text.empty()) continue;
-      lines_.push_back(std::move(line));
+      const std::string text = substituted(line.text, line.position);
+      for (std::string_view rest = text; !rest.empty();) {
+        const std::string_view one = rest.substr(0, rest.find('\n'));
+        rest.remove_prefix(std::min(one.size() + 1, rest.size()));
+        if (!trimmed(one).empty()) lines_.push_back({std::string(trimmed(one)), line.position});
+      }
     }
-    open_.pop_back();
+  }
+
+  void spend(std::size_t bytes, Position position) {
+    bytes_ += bytes;
+    if (bytes_ > max_source_bytes) sources_.fail(position, "the text grows too long here");
   }
 
   std::string substituted(std::string_view text, Position position) {
     std::string result;
-    for (std::size_t begin = 0; begin < text.size();) {
-      std::size_t end = begin + 1;
-      while (is_word_character(text[begin]) && end < text.size() && is_word_character(text[end])) ++end;
-      const auto macro = macros_.find(text.substr(begin, end - begin));
-      result += macro == macros_.end() ? text.substr(begin, end - begin) : std::string_view(macro->second);
-      if (bytes_ + result.size() > max_source_bytes) sources_.fail(position, "the text grows too long here");
-      begin = end;
+    for (LineCursor cursor(trimmed(text)); !cursor.done();) {
+      std::string word(1, cursor.at());
+      while (is_word_character(word[0]) && is_word_character(cursor.at(word.size())))
+        word += cursor.at(word.size());
+      cursor.touch(word);
+      const std::optional<std::string> value = value_of(word, cursor, position);
+      spend(value.value_or(word).size(), position);
+      result += value.value_or(word);
     }
-    bytes_ += result.size();
     return result;
   }
 
-  /// False if the line is none, as may happen in a note.
-  bool directive(const Line& line, bool active) {
+  /// Empty if `name` is not defined. Takes the arguments of a macro from the cursor.
+  std::optional<std::string> value_of(const std::string& name, LineCursor& cursor, Position position) {
+    if (const auto overloads = macros_.find(name); overloads != macros_.end()) {
+      LineCursor ahead = cursor;
+      const auto arguments = read_arguments(ahead).value_or(std::vector<std::string>{});
+      const auto fits = [&](const Macro& macro) {
+        return arguments.size() == macro.parameters.size() ||
+               (arguments.size() < macro.parameters.size() && macro.parameters[arguments.size()].otherwise);
+      };
+      const auto macro = std::ranges::find_if(overloads->second, fits);
+      if (macro != overloads->second.end() && (cursor.at() == '(' || !macro->unquotes)) {
+        cursor = ahead;
+        return call(*macro, arguments, position);
+      }
+    }
+    const auto value = values_.find(name);
+    return value == values_.end() ? std::nullopt : std::optional(value->second);
+  }
+
+  std::optional<std::string> evaluate(std::string_view text, Position position) {
+    return evaluated(text, [&](LineCursor& cursor) {
+      const bool built_in = cursor.accept("%");
+      const std::string name = cursor.word();
+      std::string value =
+          built_in ? ask(name, cursor, position) : value_of(name, cursor, position).value_or(name);
+      spend(value.size(), position);
+      return value;
+    });
+  }
+
+  std::string require(std::string_view text, Position position) {
+    const std::optional<std::string> value = evaluate(text, position);
+    if (!value)
+      sources_.fail(position, "this expression is not supported; write it out with 'plantuml -preproc'");
+    return *value;
+  }
+
+  /// One of PlantUML's own functions.
+  std::string ask(const std::string& name, LineCursor& cursor, Position position) {
+    const auto arguments = read_arguments(cursor).value_or(std::vector<std::string>{});
+    if (name == "true" || name == "false") return name == "true" ? "1" : "0";
+    const bool tests = name == "not" || name == "variable_exists" || name == "function_exists";
+    if (!tests || arguments.size() != 1) refuse('%' + name, position);
+    enter(position);
+    const std::string argument = require(arguments[0], position);
+    --depth_;
+    const bool holds = name == "not" ? !is_true(argument) : is_defined(argument);
+    return holds ? "1" : "0";
+  }
+
+  [[nodiscard]] bool is_defined(const std::string& name) const {
+    return values_.contains(name) || macros_.contains(name);
+  }
+
+  [[noreturn]] void refuse(const std::string& what, Position position) const {
+    sources_.fail(position,
+                  fmt::format("'{}' is not supported; write it out with 'plantuml -preproc'", what));
+  }
+
+  void enter(Position position) {
+    if (++depth_ > max_nesting)
+      sources_.fail(position, fmt::format("macros nest more than {} deep", max_nesting));
+  }
+
+  /// What a function returns, or else the macro's lines. It is a copy, since its body may define it again.
+  std::string call(Macro macro, const std::vector<std::string>& arguments, Position position) {
+    enter(position);
+    called_lines_ += macro.body.size() + 1;
+    if (called_lines_ > max_called_lines) sources_.fail(position, "the text grows too long here");
+    std::map<std::string, std::optional<std::string>> swapped;
+    for (std::size_t i = 0; Parameter & parameter : macro.parameters) {
+      const std::string text = i < arguments.size() ? arguments[i++] : parameter.otherwise.value_or("");
+      const bool evaluates = macro.evaluates || (macro.unquotes && text.starts_with('"'));
+      std::optional<std::string>& value = swapped[std::move(parameter.name)];
+      if (evaluates) value = evaluate(text, position);
+      if (!value) value = substituted(text, position);
+    }
+    swap_values(swapped);
+    const std::size_t first = lines_.size();
+    const std::size_t conditions = conditions_.size();
+    process(macro.body);
+    std::string result = std::exchange(returned_, std::nullopt).value_or("");
+    for (std::size_t i = first; i < lines_.size(); ++i) result += (i > first ? "\n" : "") + lines_[i].text;
+    lines_.resize(first);
+    conditions_.resize(conditions);
+    swap_values(swapped);
+    --depth_;
+    return result;
+  }
+
+  void swap_values(std::map<std::string, std::optional<std::string>>& others) {
+    for (auto& [name, other] : others) {
+      auto own = values_.extract(name);
+      if (other) values_[name] = std::move(*other);
+      other = own ? std::optional(std::move(own.mapped())) : std::nullopt;
+    }
+  }
+
+  /// False if the line is none, as may happen in a note. A definition takes its body from `rest`.
+  bool directive(const Line& line, bool active, std::span<const Line>& rest) {
     LineCursor cursor(std::string_view(line.text).substr(1));
     if (!is_word_character(cursor.at())) return false;
-    const std::string name = cursor.word();
-    if (name == "ifdef" || name == "ifndef") {
-      if (conditions_.size() == max_nesting) sources_.fail(line.position, "conditions nest too deeply");
-      conditions_.push_back({macros_.contains(cursor.word()) == (name == "ifdef"), line.position});
-    } else if (name == "else" || name == "endif") {
-      if (conditions_.empty())
-        sources_.fail(line.position, fmt::format("'!{}' belongs to no condition", name));
-      conditions_.back().holds = !conditions_.back().holds;
-      if (name == "endif") conditions_.pop_back();
-    } else if (active || name == "if") {
+    std::string name = cursor.word();
+    if (condition(name, cursor, active, line.position)) return true;
+    const bool plain = name == "unquoted";
+    if (plain || name == "local" || name == "global") name = cursor.word();
+    if (!active) return true;
+    LineCursor ahead = cursor;
+    const bool has_parameters = !ahead.word().empty() && ahead.at() == '(';
+    if (name == "procedure" || name == "function" || name == "definelong" ||
+        (name == "define" && has_parameters)) {
+      const bool modern = !name.starts_with("define");
+      define({.evaluates = modern && !plain, .unquotes = modern}, name, cursor, line.position, rest);
+    } else {
       carry_out(name, cursor, line.position);
     }
     return true;
   }
 
-  void carry_out(const std::string& name, LineCursor& cursor, Position position) {
-    if (name == "pragma" || name == "theme" || name == "log") return;
-    if (name == "include" || name == "include_many" || name == "include_once" || name == "includeurl")
-      return include(std::string(cursor.rest()), position, name != "include_many");
-    if (name == "undef") {
-      macros_.erase(cursor.word());
-    } else if (name == "define") {
-      const std::string macro = cursor.word();
-      if (cursor.at() == '(') sources_.fail(position, "a macro with parameters is not supported");
-      macros_[macro] = substituted(cursor.rest(), position);
-    } else if (const bool replaces = cursor.accept("="); replaces || cursor.accept("?=")) {
-      LineCursor quoted = cursor;
-      const std::optional<std::string> text = quoted.enclosed("\"", "\"");
-      if (replaces || !macros_.contains(name))
-        macros_[name] = text && quoted.done() ? *text : substituted(cursor.rest(), position);
+  bool condition(const std::string& name, LineCursor& cursor, bool active, Position position) {
+    if (name == "if" || name == "ifdef" || name == "ifndef") {
+      if (conditions_.size() == max_nesting) sources_.fail(position, "conditions nest too deeply");
+      const bool holds = active && (name == "if" ? is_true(require(cursor.rest(), position))
+                                                 : is_defined(cursor.word()) == (name == "ifdef"));
+      if (active && name != "if" && !cursor.done()) refuse('!' + name + " of several names", position);
+      conditions_.push_back({holds, holds || !active, position});
+      return true;
+    }
+    if (name != "else" && name != "elseif" && name != "endif") return false;
+    if (conditions_.empty()) sources_.fail(position, fmt::format("'!{}' belongs to no condition", name));
+    Condition open = conditions_.back();
+    conditions_.pop_back();
+    if (name == "endif") return true;
+    open.holds = !open.settled && (name == "else" || is_true(require(cursor.rest(), position)));
+    open.settled |= open.holds;
+    conditions_.push_back(open);
+    return true;
+  }
+
+  void define(Macro macro, const std::string& kind, LineCursor& cursor, Position position,
+              std::span<const Line>& rest) {
+    const std::string name = cursor.word();
+    cursor.skip_blanks();
+    for (const std::string& text : read_arguments(cursor).value_or(std::vector<std::string>{})) {
+      LineCursor parameter(text);
+      macro.parameters.push_back({parameter.word()});
+      if (parameter.accept("=")) macro.parameters.back().otherwise = parameter.rest();
+    }
+    if (kind == "define" || !cursor.done()) {
+      macro.body.push_back({std::string(cursor.rest()), position});
     } else {
-      sources_.fail(position,
-                    fmt::format("'!{}' is not supported; write it out with 'plantuml -preproc'", name));
+      const auto end = std::ranges::find_if(rest, [&](const Line& line) {
+        return line.text.starts_with("!end" + kind) || line.text.starts_with("!end " + kind);
+      });
+      if (end == rest.end()) sources_.fail(position, fmt::format("'!end{}' is missing after this", kind));
+      macro.body.assign(rest.begin(), end);
+      rest = {end + 1, rest.end()};
+    }
+    std::vector<Macro>& overloads = macros_[name];
+    overloads.insert(overloads.begin(), std::move(macro));
+  }
+
+  void carry_out(const std::string& name, LineCursor& cursor, Position position) {
+    for (const char* idle : {"pragma", "theme", "log", "startsub", "endsub", "option"}) {
+      if (name == idle) return;
+    }
+    if (name == "include" || name == "include_many" || name == "include_once" || name == "includeurl")
+      return include(substituted(cursor.rest(), position), position, name != "include_many");
+    if (name == "undef") {
+      const std::string undefined = cursor.word();
+      values_.erase(undefined);
+      macros_.erase(undefined);
+    } else if (name == "define") {
+      const std::string defined = cursor.word();
+      values_[defined] = substituted(cursor.rest(), position);
+    } else if (name == "return" && depth_ > 0) {
+      returned_ = require(cursor.rest(), position);
+    } else if (const bool replaces = cursor.accept("="); replaces || cursor.accept("?=")) {
+      if (!replaces && values_.contains(name)) return;
+      const std::optional<std::string> value = evaluate(cursor.rest(), position);
+      values_[name] = value ? *value : substituted(cursor.rest(), position);
+    } else {
+      refuse('!' + name, position);
     }
   }
 
   void include(const std::string& name, Position position, bool once) {
     if (name.starts_with('<') || name.find("://") != std::string::npos) {
-      warnings_.push_back(
-          sources_.diagnostic(position, "warning", "only local files are included; this one is left out"));
+      constexpr const char* left_out = "only local files are included; this one is left out";
+      // PlantUML's own library holds pictures and macros, and a macro that is used but unknown is refused.
+      if (name.starts_with('<'))
+        return remarks_.warnings.push_back(sources_.diagnostic(position, "warning", left_out));
+      remarks_.note_unknown(sources_, {position, "the '!include'"}, left_out);
       return;
     }
     const auto folder = std::filesystem::path(sources_[position.file].path).parent_path();
@@ -156,9 +336,15 @@ class Preprocessor {
   }
 
   Sources& sources_;
-  std::vector<std::string>& warnings_;
+  Diagram& remarks_;
   std::vector<Line> lines_;
-  std::map<std::string, std::string, std::less<>> macros_;
+  std::map<std::string, std::string> values_;
+  /// The latest of each name first.
+  std::map<std::string, std::vector<Macro>> macros_;
+  /// Set from a `!return` to the end of its function.
+  std::optional<std::string> returned_;
+  std::uint32_t depth_ = 0;
+  std::size_t called_lines_ = 0;
   std::vector<Condition> conditions_;
   std::vector<FileId> open_;
   std::set<std::pair<std::ptrdiff_t, FileId>> included_;
@@ -169,49 +355,8 @@ class Preprocessor {
 }  // namespace
 
 std::vector<Line> plantuml_lines(Sources& sources, FileId file, const std::vector<std::string>& defines,
-                                 std::vector<std::string>& warnings) {
-  return Preprocessor(sources, warnings).run(file, defines);
-}
-
-void LineCursor::skip_blanks() {
-  while (at() == ' ' || at() == '\t') rest_.remove_prefix(1);
-}
-
-bool LineCursor::touch(std::string_view mark) {
-  if (!rest_.starts_with(mark)) return false;
-  rest_.remove_prefix(mark.size());
-  return true;
-}
-
-bool LineCursor::accept(std::string_view mark) {
-  if (!rest().starts_with(mark)) return false;
-  skip_blanks();
-  return touch(mark);
-}
-
-std::string LineCursor::word() {
-  LineCursor ahead = *this;
-  ahead.skip_blanks();
-  std::size_t length = 0;
-  while (is_word_character(ahead.at(length)) || ahead.at(length) == '.' || ahead.at(length) == '@') ++length;
-  if (length > 0) rest_ = ahead.rest_.substr(length);
-  return std::string(ahead.rest_.substr(0, length));
-}
-
-bool LineCursor::accept_word(std::string_view lower) {
-  LineCursor ahead = *this;
-  if (lower_case(ahead.word()) != lower) return false;
-  *this = ahead;
-  return true;
-}
-
-std::optional<std::string> LineCursor::enclosed(std::string_view open, std::string_view close) {
-  LineCursor ahead = *this;
-  if (!ahead.accept(open)) return std::nullopt;
-  const std::size_t end = ahead.rest_.find(close);
-  if (end == std::string_view::npos) return std::nullopt;
-  rest_ = ahead.rest_.substr(end + close.size());
-  return std::string(ahead.rest_.substr(0, end));
+                                 Diagram& remarks) {
+  return Preprocessor(sources, remarks).run(file, defines);
 }
 
 }  // namespace trawl::sequence

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "coordinator/import/possibility.hpp"
+#include "coordinator/import/doubts.hpp"
+#include "coordinator/import/reservations.hpp"
 
 namespace trawl::sequence {
 namespace {
@@ -39,6 +40,7 @@ Walker::Walker(Builder& builder, const Diagram& diagram, const Flow& flow, std::
   }
   for (const Message& message : diagram.messages) add_token(message.send, message.receive);
   for (const auto& [before, after] : diagram.orderings) add_token(before, after);
+  add_regions();
   make_follow();
   coast_ = walk(nullptr);
 }
@@ -54,7 +56,31 @@ void Walker::add_rounds(const Node& loop) {
   forget_begun_[lifeline].push_back(b_.assign(rounds.begun, b_.constant(0)));
 }
 
-// A message carries nothing that varies, so those in flight need only be counted.
+// A lifeline that is in a critical region has no event outside it.
+void Walker::add_regions() {
+  std::map<Index, VarId> regions;
+  for (const Occurrence& occurrence : diagram_.occurrences) {
+    if (occurrence.region == occurrence.next_region) continue;
+    for (const Index lifeline : occurrence.lifelines) {
+      if (regions.contains(lifeline)) continue;
+      regions[lifeline] =
+          add_counter(b_.model(), "region", 0, std::ssize(diagram_.occurrences), occurrence.position);
+    }
+  }
+  const auto code = [](Index region) { return region == absent ? 0 : std::int64_t{region} + 1; };
+  for (Index id = 0; id < diagram_.occurrences.size(); ++id) {
+    const Occurrence& occurrence = diagram_.occurrences[id];
+    for (const Index lifeline : occurrence.lifelines) {
+      const auto own = regions.find(lifeline);
+      if (own == regions.end() || diagram_.forbidden.contains(id)) continue;
+      tokens_[id].push_back(b_.assume(has_value(b_, own->second, code(occurrence.region))));
+      if (occurrence.region != occurrence.next_region)
+        tokens_[id].push_back(b_.assign(own->second, b_.constant(code(occurrence.next_region))));
+    }
+  }
+}
+
+// A message carries nothing that varies, so those in flight are counted. `Queues` keeps them in order.
 void Walker::add_token(Index giver, Index taker) {
   if (giver == absent || taker == absent || flow_.context_of[taker] == absent) return;
   const std::int64_t room =
@@ -274,9 +300,17 @@ ExprId Walker::all_finished() {
   return b_.all(finished);
 }
 
-void Walker::note_omissions(std::string_view reason) {
+void Walker::note_omissions() {
   const ExprId cramped = decisions_.is_cramped();
-  if (b_.constant_value(cramped) != 0) add_omission(b_.model(), reason, cramped);
+  if (b_.constant_value(cramped) == 0) return;
+  constexpr const char* reason = "a lifeline got as many rounds ahead of another as -D LEAD=N allows";
+  // Only a message that crosses the frame of a fragment makes a deadlock depend on the number of rounds.
+  const bool crosses = std::ranges::any_of(diagram_.messages, [&](const Message& message) {
+    return message.send != absent && message.receive != absent &&
+           flow_.context_of[message.send] != flow_.context_of[message.receive];
+  });
+  crosses ? add_doubt(b_.model(), reason, cramped)
+          : add_reservation(b_.model(), Reservation::held_back, reason, cramped);
 }
 
 }  // namespace trawl::sequence

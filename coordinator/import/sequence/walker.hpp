@@ -35,8 +35,8 @@ class Walker {
   ExprId all_finished();
 
   Stopwatches& stopwatches() { return stopwatches_; }
-  /// Keeps a search that finds no run from proving that there is none, if a lifeline was held back.
-  void note_omissions(std::string_view reason);
+  /// Keeps a search from proving anything that a lifeline which was held back could change.
+  void note_omissions();
 
  private:
   struct Rounds {
@@ -47,6 +47,7 @@ class Walker {
   using Ways = std::vector<StmtId>;
 
   void add_rounds(const Node& loop);
+  void add_regions();
   void add_token(Index giver, Index taker);
   StmtId go(Index node);
   StmtId then(StmtId first, StmtId rest);

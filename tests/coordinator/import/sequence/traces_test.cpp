@@ -79,6 +79,22 @@ TEST(PlantUml, EachConstructHasItsRuns) {
       {"group seq\n->A:a\nelse\n->B:b\nend", {"<a<b", "<b<a"}},
       {"group strict\n->A:a\nelse\n->B:b\nend", {"<a<b"}},
       {"group strict\nopt\n->A:a\nend\nelse\n->B:b\nend", {"<a<b", "<b"}},
+      {"par\nA->B:a\nelse\nA->B:b\nend", {"!a?a!b?b", "!a!b?a?b", "!b?b!a?a", "!b!a?b?a"}},
+      {"par\ncritical\n->A:a\nA->:b\nend\nelse\n->A:c\nend", {"<a>b<c", "<c<a>b"}},
+      {"par\ncritical\n->A:a\nA->:b\nend\nelse\n->B:c\nend", {"<a>b<c", "<a<c>b", "<c<a>b"}},
+      {"par\ncritical\nA->B:a\nend\nelse\nA->B:b\nend", {"!a?a!b?b", "!b?b!a?a"}},
+      {"par\ncritical\nA->B:a\nend\nelse\ncritical\nB->A:b\nend\nend", {"!a?a!b?b", "!b?b!a?a"}},
+      {"par\ncritical\n->A:a\nbreak\nA->:b\nend\nend\nelse\n->A:c\nend",
+       {"<a<c", "<c<a", "<a>b<c", "<c<a>b"}},
+      {"!procedure $p($w, $m=\"b\")\n->$w:$m\n!endprocedure\n$p(\"A\", \"a\")\n$p(A)", {"<a<b"}},
+      {"!unquoted procedure two(m)\n->A:m\nA->:m\n!endprocedure\ntwo(a)", {"<a>a"}},
+      {"!define IN(m) ->A:m\n!definelong OUT(m)\nA->:m\n!enddefinelong\nIN(a)\nOUT(b)", {"<a>b"}},
+      {"!function $f($n)\n!if $n < 1\n!return \"a\"\n!endif\n!return $f($n - 1) + "
+       "\"b\"\n!endfunction\n->A:$f(2)",
+       {"<abb"}},
+      {"!$n = 2\n!if ($n == 1)\n->A:a\n!elseif $n > 1 && "
+       "%not(%variable_exists(\"$x\"))\n->A:b\n!else\n->A:c\n!endif",
+       {"<b"}},
       {"group neg\n->A:a\nend\nA->:b", {">b"}},
       {"actor U\nU->A:a\nA->U:b\nU->B:c", {"<a>b<c"}},
       {"A->B++:a\nB->C++:b\nreturn c\nreturn d", {"!a?a!b?b!c?c!d?d"}},
@@ -151,7 +167,10 @@ TEST(Diagrams, BadInputIsRefusedWithItsPlace) {
       {"d.puml", "A->B:a\nnote left\nx", "d.puml:2:1: error: 'end note' is missing"},
       {"d.puml", "A->B:a\n{x} <-> {y} : <5", "d.puml:2:1: error: no message has the anchor {x}"},
       {"d.puml", "@startuml d\nA->B:a\nref over A: d\n@enduml", "d.puml:3:1: error: this 'ref' leads back"},
-      {"d.puml", "!procedure p()\n!endprocedure", "d.puml:1:1: error: '!procedure' is not supported"},
+      {"d.puml", "!while 1\n!endwhile", "d.puml:1:1: error: '!while' is not supported"},
+      {"d.puml", "!procedure p()\nA->B", "d.puml:1:1: error: '!endprocedure' is missing"},
+      {"d.puml", "!procedure p()\np()\n!endprocedure\np()",
+       "d.puml:2:1: error: macros nest more than 100 deep"},
       {"d.puml", "!include d.puml", "d.puml:1:1: error: this file includes itself"},
       {"d.puml", "loop 3..2\nA->B:a\nend", "d.puml:1:1: error: this loop's least"},
       {"d.puml", "", "this diagram has no participant"},
@@ -180,7 +199,7 @@ class RandomDiagram {
     for (const auto& [trace, broken] : traces_) {
       std::string word;
       for (const Step& step : trace) word += step.text;
-      words.insert(word);
+      if (is_first_in_first_out(trace)) words.insert(word);
     }
     return words;
   }
@@ -189,11 +208,21 @@ class RandomDiagram {
   struct Step {
     char lifeline;
     std::string text;
+    char partner;
     auto operator<=>(const Step&) const = default;
   };
   using Trace = std::vector<Step>;
   /// With whether a `break` ended it.
   using Traces = std::set<std::pair<Trace, bool>>;
+
+  static bool is_first_in_first_out(const Trace& trace) {
+    std::map<std::pair<char, char>, std::string> sent;
+    std::map<std::pair<char, char>, std::string> received;
+    for (const Step& step : trace)
+      (step.text[0] == '!' ? sent[{step.lifeline, step.partner}] : received[{step.partner, step.lifeline}]) +=
+          step.text[1];
+    return sent == received;
+  }
 
   /// Weakly, a step of `right` waits for the steps of `left` on its lifeline.
   static void merge(Trace done, std::span<const Step> left, std::span<const Step> right, bool weak,
@@ -240,7 +269,7 @@ class RandomDiagram {
     const char to = "ABC"[random_() % 3];
     const char name = next_name_++;
     text_ += fmt::format("{}->{}:{}\n", from, to, name);
-    return {{{{from, {'!', name}}, {to, {'?', name}}}, false}};
+    return {{{{from, {'!', name}, to}, {to, {'?', name}, from}}, false}};
   }
 
   Traces item(int depth, int weight) {
@@ -285,6 +314,21 @@ TEST(Diagrams, RandomOnesHaveTheRunsThatUmlDefines) {
     ASSERT_TRUE(reduced.sites.empty()) << diagram.text();
     ASSERT_EQ(reduced.fired, testing::whole_graph(model).fired) << diagram.text();
   }
+}
+
+TEST(Diagrams, OptionsInARowDoNotMultiplyTheStates) {
+  std::string text;
+  for (int i = 0; i < 30; ++i) text += fmt::format("opt\nA->B:m{}\nend\n", i);
+  const Model model = prepare(imported("d.puml", text), {});
+  Executor executor(model);
+  std::set<std::uint64_t> seen;
+  std::vector<Context> open{executor.evaluator().zero()};
+  for (std::size_t next = 0; next < open.size() && seen.size() < 1000; ++next) {
+    for (const Outcome& outcome : executor.run(next, Context(open[next])).list) {
+      if (seen.insert(hash_of(outcome.context)).second) open.push_back(outcome.context);
+    }
+  }
+  EXPECT_LE(seen.size(), 62);
 }
 
 }  // namespace

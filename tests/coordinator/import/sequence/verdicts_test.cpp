@@ -109,6 +109,30 @@ TEST(Diagrams, ConditionsSpeakOfMessagesAndEnds) {
             "holds holds holds invariant");
 }
 
+TEST(Diagrams, WhatIsLeftOutMakesUnknownOnlyWhatItCouldChange) {
+  const std::string ahead = "loop 20 times\nA->B:x\nend\nA->C:y";
+  const std::string guarded = R"(<uml:Model xmlns:xmi="x" xmlns:uml="u">
+<packagedElement xmi:type="uml:Interaction" name="I"><lifeline xmi:id="A" name="A"/>
+<fragment xmi:type="uml:CombinedFragment" interactionOperator="opt"><operand>
+<guard><specification xmi:type="uml:LiteralString" value="n != n"/></guard>
+<fragment xmi:type="uml:MessageOccurrenceSpecification" xmi:id="s" covered="A"/></operand></fragment>
+<message name="x" sendEvent="s"/></packagedElement></uml:Model>)";
+  const std::vector<std::tuple<std::string, Words, std::string>> cases{
+      {ahead, {"--invariant", "sent(y) -> received(x)"}, "holds unknown"},
+      {ahead, {"--invariant", "sent(y) -> received(x)", "-D", "LEAD=30"}, "holds invariant"},
+      {"A->B:x\nref over A, B: other\nB->A:y", {"--invariant", "sent(y) -> sent(x)"}, "holds unknown"},
+      {"A->B:x {1..2}\nref over A, B: other", {}, "holds unknown"},
+      {"A->B:x {> 2 and < 1}\nref over A, B: other", {}, "holds impossible"},
+      {guarded, {"--invariant", "!sent(x)"}, "holds unknown"},
+      {guarded, {"--invariant", "sent(x) -> finished"}, "holds holds"},
+  };
+  for (auto [text, arguments, expected] : cases) {
+    const ScratchFolder folder;
+    arguments.insert(arguments.begin(), folder.write(text == guarded ? "d.uml" : "d.puml", text));
+    EXPECT_EQ(outcome(folder, arguments), expected) << text;
+  }
+}
+
 struct Case {
   std::string model;
   std::string scenario;
@@ -155,6 +179,12 @@ active proctype s() {{ byte v; do :: up?ask,v; down[{}]!yes od }})",
         reply);
   };
   const std::string each = universal("class c[0..]\nobject s", "c[i] -> s: ask", "s -> c[i]: yes");
+  const auto started = [](const char* reply, const char* starts) {
+    return fmt::format(
+        R"(mtype = {{ ask, yes, no }}; chan up = [1] of {{ mtype, byte }}; chan down = [1] of {{ mtype, byte }};
+proctype c() {{ up!ask,1; down?_,_ }} proctype s() {{ byte v; up?ask,v; {} }} init {{ {} }})",
+        reply, starts);
+  };
   const std::string pool = R"(chan job = [1] of { byte }; chan done = [0] of { byte };
 active proctype boss() { do :: job!1; done?_ od }
 active [2] proctype w() { do :: job?_; done!1 od })";
@@ -187,8 +217,18 @@ active [2] proctype w() { do :: job?_; done!1 od })";
            "match"},
           {echoes, "c -> s: ask\nc -> s: ask\ns -> c: yes", "impossible"},
           {echoes, "group strict\nc -> s: ask\nelse\ns -> c: yes(1)\nend", "match"},
+          {echoes, "c -> s: ask\ngroup neg\ns -> c: no\nend", "^match holds"},
+          {echoes, "c -> s: ask(1)\ngroup neg\ns -> c: yes\nend", "^match invariant"},
+          {echoes, "group neg\nc -> s: ask(1)\ns -> c: yes(1)\nc -> s: ask(3)\nend", "^holds"},
+          {echoes, "c -> s: ask\ngroup neg\ns -> s: think\nend", "s.puml:2:1: error: this 'neg' holds no"},
+          {echoes, "c -> s: ask\nref over c, s: other\nc -> s: ask\ns -> c: yes", "unknown"},
+          {echoes, "par\ncritical\ns -> c: yes\nend\nelse\ncritical\nc -> s: ask\nend\nend", "match"},
+          {"active proctype c() { skip }", "c -> s: ask", "this model has none"},
           {echoes, "c -> sever: ask", "s.puml:1:1: error: 'sever' is no machine of the model"},
           {echoes, "c -> s: ask {1..2}", "no time passes in the model"},
+          {started("down!yes,v", "run c(); run s()"), answer, "holds"},
+          {started("down!no,v", "run s(); run c()"), answer, "cycle"},
+          {started("down!yes,v", "run c(); run s(); run s()"), answer, "unknown"},
           {crowd("v"), answer, "declare it as a class"},
       });
 }
@@ -229,6 +269,41 @@ system< and > D { @property: buffer fifo< 2 > b;
                                {relay, "A -> B: p\nB -> C: q\nA -> B: p", "match"},
                                {relay, "A -> B: p\nA -> B: p\nB -> C: q", "impossible"},
                            });
+}
+
+TEST(Against, DefinesReachScenariosAndModels) {
+  const ScratchFolder folder;
+  folder.write("m.xlia", R"(@xlia< system , 1.0 >:
+system< and > T { @property: const int SENT = 1;
+  statemachine M { port output out(int); state< start > a { transition --> a { output out(SENT); } } }
+@com: connect< env > { output M->out; } })");
+  folder.write(
+      "s.lsc",
+      "const SOUGHT = 2\nobject M\nexternal object u\nexistential E { main {\nM -> u: out(SOUGHT)\n} }");
+  folder.write("s.puml", "!ifndef SOUGHT\n!define SOUGHT 2\n!endif\nM -> : out(SOUGHT)");
+  for (const char* file : {"s.lsc", "s.puml"}) {
+    EXPECT_EQ(outcome(folder, {"m.xlia", "--against", file}), "impossible");
+    EXPECT_EQ(outcome(folder, {"m.xlia", "--against", file, "-D", "SOUGHT=1"}), "match");
+    EXPECT_EQ(outcome(folder, {"m.xlia", "--against", file, "-D", "SOUGHT=3", "-D", "SENT=3"}), "match");
+    EXPECT_THAT(outcome(folder, {"m.xlia", "--against", file, "-D", "OTHER=3"}),
+                ::testing::HasSubstr("OTHER"));
+  }
+}
+
+TEST(Against, AStatechartTakesTheArgumentsThatWereSent) {
+  const ScratchFolder folder;
+  folder.write("a.scxml", R"(<scxml name="A"><state id="s"><transition event="go" target="t">
+<send event="put" target="#_B"><param name="n" expr="1"/></send>
+<send event="put" target="#_B"><param name="n" expr="2"/></send></transition></state><final id="t"/></scxml>)");
+  folder.write("b.scxml", R"(<scxml name="B"><state id="s"><transition event="put"/></state></scxml>)");
+  const std::vector<std::array<std::string, 3>> cases{
+      {"s.puml", "-> A: go\nA -> B: put(1)\nA -> B: put(2)", "match"},
+      {"s.puml", "A -> B: put(2)\nA -> B: put(1)", "impossible"},
+      {"s.lsc", universal("object A, B", "A -> B: put(N)", "hot condition N < 3 on B"), "holds"},
+      {"s.lsc", universal("object A, B", "A -> B: put(N)", "hot condition N < 2 on B"), "claim"}};
+  for (const auto& [file, text, expected] : cases)
+    EXPECT_EQ(outcome(folder, {"a.scxml", "b.scxml", "--against", folder.write(file, text)}), expected)
+        << text;
 }
 
 TEST(Against, ADiagramIsAModelToo) {
