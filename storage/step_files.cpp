@@ -1,12 +1,14 @@
 #include "storage/step_files.hpp"
 
 #include <fcntl.h>
+#include <link.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 #include <array>
+#include <bit>
 
 #include "storage/sealed_file.hpp"
 
@@ -17,8 +19,24 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t header_words = 2;
 
+/// A step means something only to the evaluator that made it. The program's notes hold its build id.
+Word build_stamp() {
+  Word stamp = store_format;
+  const auto hash_notes = [](dl_phdr_info* program, std::size_t, void* data) {
+    Word& hash = *static_cast<Word*>(data);
+    for (const auto& part : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
+      const char* const notes = std::bit_cast<const char*>(program->dlpi_addr + part.p_vaddr);
+      if (part.p_type == PT_NOTE) hash = XXH3_64bits_withSeed(notes, part.p_memsz, hash);
+    }
+    return 1;  // The program comes first, and its libraries do not count.
+  };
+  dl_iterate_phdr(hash_notes, &stamp);
+  return stamp;
+}
+
 Word checksum(std::span<const Word> chunk) {
-  return XXH3_64bits_withSeed(chunk.data(), chunk.size_bytes(), store_format);
+  static const Word stamp = build_stamp();
+  return XXH3_64bits_withSeed(chunk.data(), chunk.size_bytes(), stamp);
 }
 
 }  // namespace

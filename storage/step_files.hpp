@@ -11,7 +11,7 @@
 namespace trawl {
 
 // A step file holds what one thread computed, for later runs to look up. It is a cache: nothing is synced,
-// and whatever is missing or damaged is computed again.
+// and whatever is missing, damaged or from another build of trawl is computed again.
 
 /// In a search's folder: the step files of its own threads.
 inline constexpr const char* steps_folder = "steps";

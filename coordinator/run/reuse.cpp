@@ -18,6 +18,8 @@ namespace fs = std::filesystem;
 constexpr std::size_t most_runs = 8;
 /// A search keeps the steps of this many earlier versions.
 constexpr std::size_t most_versions = 8;
+/// Each of them whose nodes must be translated slows every look-up that fails.
+constexpr std::size_t most_translated = 2;
 
 std::uintmax_t step_bytes(const fs::path& version) {
   std::uintmax_t bytes = 0;
@@ -57,6 +59,7 @@ std::optional<Checkpoint> result_of(const SearchFolder& earlier) {
 std::string take_from(const SearchFolder& earlier, const SearchFolder& own, Start& start) {
   std::string obstacle;
   std::size_t taken = 0;
+  std::size_t translated = 0;
   for (const fs::path& version : versions_in(earlier)) {
     const Alignment alignment = align(SearchFolder(version).job(), start.job);
     if (version == earlier.path()) {
@@ -64,6 +67,7 @@ std::string take_from(const SearchFolder& earlier, const SearchFolder& own, Star
       if (alignment.identical) start.from = result_of(earlier);
     }
     if (!alignment.obstacle.empty() || taken == most_versions || step_bytes(version) == 0) continue;
+    if (!alignment.steps.written_alike && ++translated > most_translated) continue;
     const fs::path folder = own.path() / versions_folder / std::to_string(taken++);
     share_files(version / steps_folder, folder / steps_folder);
     share_files(version / "job", folder / "job");

@@ -56,9 +56,10 @@ std::optional<Checkpoint> take_part(const Start& start, Transport& transport, Wa
   const auto store = create_node_database(std::filesystem::path(start.folder) / database_name(start, worker),
                                           record_format(start.job));
   const StepperFactory steppers(start.job.model, start.job.options.merge, start.budget.native);
-  const std::size_t lane_bytes = lane_memory(start.budget.memory, lanes, topology.workers_here,
-                                             record_format(start.job).node.symbolic());
+  std::size_t lane_bytes = lane_memory(start.budget.memory, lanes, topology.workers_here,
+                                       record_format(start.job).node.symbolic());
   const OldSteps old_steps(start, lanes * lane_bytes / 16);
+  lane_bytes -= old_steps.index_bytes() / lanes;
 
   std::optional<Checkpoint> result;
   run_lanes({start, transport, steppers, *store, lane_bytes, &old_steps}, [&] {

@@ -22,6 +22,10 @@ class NodeCodec {
   /// `context` has its cells already.
   virtual void unpack(const Word* node, Context& context) = 0;
 
+  /// As `pack` and `unpack`, but nothing is simplified.
+  virtual void write(const Context& context, WordBuffer& out) { pack(context, out); }
+  virtual void read(const Word* node, Context& context) { unpack(node, context); }
+
   /// As `Stepper::covers`. It may reset the terms.
   virtual bool covers(const Word* cover, const Word* node) = 0;
 };

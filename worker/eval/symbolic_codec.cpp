@@ -100,7 +100,7 @@ class SymbolicCodec final : public NodeCodec {
 
   std::span<Value> state(Context& context) const { return std::span(context.cells).first(cells_); }
 
-  void write(const Context& context, WordBuffer& out) {
+  void write(const Context& context, WordBuffer& out) override {
     const std::size_t header = out.size();
     out.push(0);
     writer_.begin(terms_, out);
@@ -121,7 +121,7 @@ class SymbolicCodec final : public NodeCodec {
     out.begin()[header] = NodeFormat::symbolic_header(out.size() - header, key_end - header - 1);
   }
 
-  void read(const Word* node, Context& context) {
+  void read(const Word* node, Context& context) override {
     reader_.begin(node + 1);
     if (subsumes_) {
       reader_.read(std::span(row_).first(key_cells_));

@@ -18,6 +18,9 @@ void CarryOver::write(const std::filesystem::path& folder) const {
   add(stale);
   add(transitions);
   add(sites);
+  words.push_back(written_alike ? 1 : 0);
+  for (const StaleSpot& spot : stale_spots)
+    words.insert(words.end(), {spot.region, spot.cell, spot.location});
   write_sealed(folder / file_name, words, Durability::cached);
 }
 
@@ -34,6 +37,11 @@ std::optional<CarryOver> CarryOver::read(const std::filesystem::path& folder) {
     take(result.stale);
     take(result.transitions);
     take(result.sites);
+    result.written_alike = *at++ != 0;
+    for (; words->end() - at >= 3; at += 3) {
+      const auto part = [&](int index) { return static_cast<std::uint32_t>(at[index]); };
+      result.stale_spots.push_back({part(0), part(1), part(2)});
+    }
     return result;
   } catch (const Failure&) {
     return std::nullopt;

@@ -35,14 +35,15 @@ void CoverMemo::turn_to(std::span<const Word> node) {
   old_covers_.clear();
   in_order_ = 0;
   if (old_ == nullptr) return;
-  old_->find(node, hash_words(node), StepEntry::Kind::covers, [&](StepEntry entry, const CarryOver&) {
-    const Word* count = entry.node() + node.size();
-    const Word* covers = count + 1 + *count;
-    old_others_.insert(old_others_.end(), count + 1, covers);
-    for (const Word* cover : Records(RecordFormat{{}, 0}, std::span(covers, entry.end())))
-      old_covers_.push_back(cover);
-    return false;
-  });
+  old_->find(OldSteps::alike, node, hash_words(node), StepEntry::Kind::covers,
+             [&](StepEntry entry, std::uint32_t) {
+               const Word* count = entry.node() + node.size();
+               const Word* covers = count + 1 + *count;
+               old_others_.insert(old_others_.end(), count + 1, covers);
+               for (const Word* cover : Records(RecordFormat{{}, 0}, std::span(covers, entry.end())))
+                 old_covers_.push_back(cover);
+               return false;
+             });
 }
 
 void CoverMemo::flush() {

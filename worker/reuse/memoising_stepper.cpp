@@ -1,9 +1,9 @@
 #include <ctime>
 
 #include "common/node/layout.hpp"
-#include "common/node/records.hpp"
 #include "worker/reuse/cover_memo.hpp"
 #include "worker/reuse/forwarding_stepper.hpp"
+#include "worker/reuse/step_finder.hpp"
 #include "worker/reuse/steppers.hpp"
 #include "worker/search/swarm.hpp"
 
@@ -21,12 +21,6 @@ double thread_seconds() {
   return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
 }
 
-bool carries_over(const StoredStep& step, const CarryOver& carry_over) {
-  Word stale = 0;
-  for (std::size_t i = 0; i < step.regions.size(); ++i) stale |= step.regions[i] & carry_over.stale[i];
-  return stale == 0;
-}
-
 class MemoisingStepper final : public ForwardingStepper {
  public:
   MemoisingStepper(const Start& start, std::unique_ptr<Stepper> fastest, TracingStepper& evaluator,
@@ -35,6 +29,7 @@ class MemoisingStepper final : public ForwardingStepper {
         evaluator_(evaluator),
         format_(node_format(start.job.model)),
         old_(old != nullptr && old->size() > 0 ? old : nullptr),
+        finder_(start.job, old_),
         searching_(std::move(searching)),
         recorder_(std::filesystem::path(start.folder) / steps_folder / std::to_string(segment), format_),
         cover_memo_(*inner_, old_, recorder_) {}
@@ -88,33 +83,21 @@ class MemoisingStepper final : public ForwardingStepper {
   }
 
   void expand_one(const Parent& parent, Word hash, Expansion& out) {
-    bool served = false;
-    std::optional<StoredStep> stale;
-    const auto try_entry = [&](StepEntry entry, const CarryOver& carry_over) {
-      const StoredStep step(entry, format_, carry_over.stale.size());
-      served = carries_over(step, carry_over);
-      if (served) serve(step, carry_over, parent.label, out);
-      if (!stale) stale = step;
-      return served;
-    };
-    if (old_ != nullptr) old_->find(format_.words(parent.node), hash, StepEntry::Kind::step, try_entry);
-    if (served) return;
+    const StepFinder::Found* found = old_ != nullptr ? finder_.find(parent.node, hash) : nullptr;
+    if (found != nullptr && found->carries_over) return serve(*found, parent.label, out);
     compute(parent, out);
-    if (stale && counting_) count_retry(*stale);
+    if (found != nullptr && counting_) count_retry(*found);
   }
 
-  void serve(const StoredStep& step, const CarryOver& carry_over, Word label, Expansion& out) {
-    for (const Word transition : step.transitions) fired_[carry_over.transitions[transition]] = 1;
-    for (const Word site : step.sites) out.findings.push_back({SiteId{carry_over.sites[site]}, label});
-    const std::uint64_t before = out.child_count;
-    for (const Word* child : Records(RecordFormat{format_, 0}, step.children)) {
-      out.children.push(label);
-      out.children.append(format_.words(child));
-      ++out.child_count;
-    }
+  void serve(const StepFinder::Found& found, Word label, Expansion& out) {
+    const CarryOver& carry_over = old_->versions()[found.version].carry_over;
+    for (const Word transition : found.step.transitions) fired_[carry_over.transitions[transition]] = 1;
+    for (const Word site : found.step.sites) out.findings.push_back({SiteId{carry_over.sites[site]}, label});
+    const std::uint64_t children = finder_.append_children(found, label, out.children);
+    out.child_count += children;
     if (!counting_) return;
     ++kept_;
-    kept_edges_ += out.child_count - before;
+    kept_edges_ += children;
   }
 
   void compute(const Parent& parent, Expansion& out) {
@@ -130,20 +113,16 @@ class MemoisingStepper final : public ForwardingStepper {
     out.findings.insert(out.findings.end(), step_.findings.begin(), step_.findings.end());
   }
 
-  void count_retry(const StoredStep& before) {
+  void count_retry(const StepFinder::Found& before) {
     ++kept_;
     ++retried_;
-    former_.clear();
-    for (const Word* child : Records(RecordFormat{format_, 0}, before.children))
-      former_.push_back(hash_words(format_.words(child)));
-    std::ranges::sort(former_);
-    for (const Word* child : Records(RecordFormat{format_}, step_.children.words()))
-      kept_edges_ += std::ranges::binary_search(former_, hash_words(format_.words(child + 1))) ? 1 : 0;
+    kept_edges_ += finder_.count_former_children(before, step_.children.words());
   }
 
   TracingStepper& evaluator_;
   NodeFormat format_;
   const OldSteps* old_;
+  StepFinder finder_;
   std::function<bool()> searching_;
   StepRecorder recorder_;
   CoverMemo cover_memo_;
@@ -157,7 +136,6 @@ class MemoisingStepper final : public ForwardingStepper {
   std::size_t sought_ = 0;
 
   std::vector<Word> hashes_;
-  std::vector<Word> former_;
   Expansion step_;
   StepTrace trace_;
 };

@@ -1,17 +1,27 @@
 #include "worker/reuse/old_steps.hpp"
 
+#include "common/errors.hpp"
 #include "common/node/layout.hpp"
+#include "storage/search_folder.hpp"
 
 namespace trawl {
 
-OldSteps::OldSteps(const Start& start, std::size_t max_bytes) : format_(node_format(start.job.model)) {
+OldSteps::OldSteps(const Start& start, std::size_t max_bytes) {
   std::size_t count = 0;
   for (;;) {
     const auto folder =
         std::filesystem::path(start.folder) / versions_folder / std::to_string(versions_.size());
     std::optional<CarryOver> carry_over = CarryOver::read(folder);
     if (!carry_over) break;
-    versions_.push_back({std::move(*carry_over), StepFiles(folder / steps_folder)});
+    std::optional<Model> model;
+    try {
+      if (!carry_over->written_alike || !carry_over->stale_spots.empty())
+        model = SearchFolder(folder).job().model;
+    } catch (const Failure&) {
+      break;
+    }
+    const NodeFormat format = node_format(model ? *model : start.job.model);
+    versions_.push_back({std::move(*carry_over), StepFiles(folder / steps_folder), std::move(model), format});
     for (const std::span<const Word> chunk : versions_.back().files.chunks()) count += chunk[0];
   }
   count = std::min(count, max_bytes / sizeof(Slot) * 2 / 3);
@@ -25,7 +35,7 @@ OldSteps::OldSteps(const Start& start, std::size_t max_bytes) : format_(node_for
 void OldSteps::add(std::span<const Word> chunk, std::uint32_t version, std::size_t most) {
   std::vector<std::pair<StepEntry, Word>> entries;
   for (StepEntry entry{&chunk[1]}; entries.size() < std::min(chunk[0], most - size_); entry = {entry.end()}) {
-    entries.emplace_back(entry, hash_words(format_.words(entry.node())));
+    entries.emplace_back(entry, hash_words(versions_[version].format.words(entry.node())));
     prefetch(entries.back().second);
   }
   for (const auto& [entry, hash] : entries) {

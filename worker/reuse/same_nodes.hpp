@@ -4,6 +4,7 @@
 
 #include "common/search/job.hpp"
 #include "worker/eval/program.hpp"
+#include "worker/reuse/renaming.hpp"
 
 namespace trawl {
 
@@ -23,7 +24,10 @@ struct Translated {
   Program program;
 };
 
-/// Why the two would not write or merge the same context alike. Empty if they would.
-std::string difference_in_nodes(const Translated& earlier, const Translated& now);
+/// Why the two would not simplify or merge the same context alike. Empty if they would.
+std::string difference_in_nodes(const Translated& earlier, const Translated& now, const Renaming& renaming);
+
+/// Whether they would also give it the same words.
+bool written_alike(const Translated& earlier, const Translated& now, const Renaming& renaming);
 
 }  // namespace trawl

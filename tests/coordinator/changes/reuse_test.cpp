@@ -136,6 +136,42 @@ TEST(Reuse, EqualsAFreshRunAlongTheHistoriesOfTheExampleCharts) {
   }
 }
 
+TEST(Reuse, KeepsTheStepsThatAnInsertionOrARemovalLeavesAlone) {
+  const std::string chart = R"(<scxml xmlns="http://www.w3.org/2005/07/scxml" version="1.0" initial="b">
+  <state id="b"><transition event="on" target="d"/></state>
+  <state id="d"><transition event="up" target="f"/></state>
+  <state id="f"><transition event="off" target="b"/></state>
+</scxml>)";
+  const std::string dimmer = read_file(first_dimmer);
+  const std::string counter =
+      "byte n;\nactive proctype P() { if :: n = 1 :: n = 2 fi; n++; n++; assert(n < 4) }";
+  struct Case {
+    std::string name, text, before, after;
+    int reused, retried;
+  };
+  const std::vector<Case> cases{
+      {"m.xlia", dimmer, "state B {", "state A2; state B { transition t6 --> A2 { input go; }", 8, 4},
+      {"m.xlia", dimmer, "var int x", "var int w = 7; var int x", 8, 0},
+      {"m.scxml", chart, R"(<state id="d">)",
+       R"(<state id="a"/><state id="d"><transition event="new" target="a"/>)", 3, 1},
+      {"m.scxml", chart, R"(<state id="d">)", R"(<state id="d"><transition event="off" target="d"/>)", 3, 1},
+      {"m.pml", counter, "n = 1", "n = 1; n--", 6, 1}};
+  for (const Case& edit : cases) {
+    const std::string text =
+        std::string(edit.text).replace(edit.text.find(edit.before), edit.before.size(), edit.after);
+    for (const bool undoing : {false, true}) {
+      SCOPED_TRACE(edit.after + (undoing ? ", undone" : ""));
+      const ScratchFolder folder;
+      const Words plain{"--reduce", "none"};
+      run_trawl(folder, Words{"explore", folder.write(edit.name, undoing ? text : edit.text)} + plain);
+      const json run = explore_both_ways(folder, folder.write(edit.name, undoing ? edit.text : text), plain);
+      if (undoing) continue;
+      EXPECT_EQ(run["reused"], edit.reused);
+      EXPECT_EQ(run["retried"], edit.retried);
+    }
+  }
+}
+
 TEST(Reuse, FindsWhatAnEditBreaksAndForgetsWhatItMends) {
   const ScratchFolder folder;
   const std::string broken =
@@ -186,23 +222,25 @@ TEST(Reuse, AConcreteResultCarriesOverWholeAndOutlivesTheOldRun) {
 TEST(Reuse, StartsAfreshAndSaysWhy) {
   const ScratchFolder folder;
   EXPECT_THAT(run_trawl(folder, {"explore", first_dimmer, "--reuse"}).out, HasSubstr("no earlier run"));
-  const std::string wider =
-      folder.write("wider.xlia", edited(second_dimmer, "var int y", "var int z; var int y"));
-  const json run = explore_both_ways(folder, wider, {});
+  const json run = explore_both_ways(folder, second_dimmer, {"--merge", "equal"});
   EXPECT_EQ(run["reused"], 0);
-  EXPECT_EQ(run["afresh"], "the state has other variables");
-  EXPECT_EQ(run_trawl(folder, {"explore", wider, "--reuse", "99"}).status, 2);
-  EXPECT_EQ(run_trawl(folder, {"check", wider, "--reuse", "--changed-since", first_dimmer}).status, 2);
-  EXPECT_EQ(run_trawl(folder, {"check", wider, "--changed-since", "missing.xlia"}).status, 2);
+  EXPECT_EQ(run["afresh"], "--merge is not the same");
+  EXPECT_EQ(run_trawl(folder, {"explore", second_dimmer, "--reuse", "99"}).status, 2);
+  EXPECT_EQ(run_trawl(folder, {"check", second_dimmer, "--reuse", "--changed-since", first_dimmer}).status,
+            2);
+  EXPECT_EQ(run_trawl(folder, {"check", second_dimmer, "--changed-since", "missing.xlia"}).status, 2);
 }
 
 TEST(Reuse, ComputesDamagedStepsAgain) {
-  const ScratchFolder folder;
-  run_trawl(folder, {"explore", first_dimmer, "--threads", "1"});
-  const auto steps = folder.path() / ".trawl/1-dimmer-1/search-0/steps/0";
-  ASSERT_TRUE(std::filesystem::exists(steps));
-  std::fstream(steps, std::ios::in | std::ios::out).seekp(60).put('\x55');
-  EXPECT_EQ(explore_both_ways(folder, second_dimmer, {})["reused"], 0);
+  for (const bool truncated : {false, true}) {
+    const ScratchFolder folder;
+    run_trawl(folder, {"explore", first_dimmer, "--threads", "1"});
+    const auto steps = folder.path() / ".trawl/1-dimmer-1/search-0/steps/0";
+    ASSERT_TRUE(std::filesystem::exists(steps));
+    if (truncated) std::filesystem::resize_file(steps, std::filesystem::file_size(steps) - 3);
+    if (!truncated) std::fstream(steps, std::ios::in | std::ios::out).seekp(60).put('\x55');
+    EXPECT_EQ(explore_both_ways(folder, second_dimmer, {})["reused"], 0);
+  }
 }
 
 TEST(ChangedSince, FindsTheEditsFaultAndNeverSaysHolds) {
