@@ -136,7 +136,7 @@ class Driver {
         if (!start.from) session_.watcher->tell("note: this search has no checkpoint, and starts again");
         if (start.from && passes_ == 0) stored_before_ += start.from->results.states;
       }
-      const Checkpoint last = search(start, number, WideningTrial::seconds_for(plan, start.job));
+      const Checkpoint last = search(start, number, widening.seconds_for(plan, start.job));
       if (request_.first_round < request_.last_round && last.ending == Ending::limit &&
           looks_small(last.results)) {
         pruned = false;

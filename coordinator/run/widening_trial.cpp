@@ -1,5 +1,7 @@
 #include "coordinator/run/widening_trial.hpp"
 
+#include <cmath>
+
 #include "common/node/layout.hpp"
 #include "common/reduce/input_classes.hpp"
 #include "common/reduce/widening.hpp"
@@ -13,6 +15,7 @@ constexpr std::uint64_t widened_nodes = 40'001;
 /// For searches whose few nodes keep the solver busy.
 constexpr double brief_seconds = 3;
 constexpr double widened_seconds = 15;
+constexpr double growth_of_turns = 4;
 
 /// Only a verdict on errors is asked for. Authors of the other languages bound their counters themselves.
 bool wants_only_a_verdict(const Plan& plan, const Request& request) {
@@ -47,14 +50,15 @@ bool WideningTrial::cut_short(const Plan& plan, const Job& job, const Checkpoint
   // Widened values may need room that no run does.
   const bool in_vain =
       last.resumable() || last.ending == Ending::limit || (outgrown && ended == Stage::widened);
-  if (ended == Stage::exact || !in_vain) return false;
-  next_ = ended == Stage::brief ? Stage::widened : Stage::exact;
+  if (ended == Stage::widened) turns_ = last.resumable() ? turns_ + 1 : 0;
+  if (ended == Stage::exact ? turns_ == 0 || !last.resumable() : !in_vain) return false;
+  next_ = ended == Stage::widened ? Stage::exact : Stage::widened;
   return true;
 }
 
-double WideningTrial::seconds_for(const Plan& plan, const Job& job) {
+double WideningTrial::seconds_for(const Plan& plan, const Job& job) const {
   const Stage stage = stage_of(plan, job);
-  if (stage == Stage::widened) return widened_seconds;
+  if (stage == Stage::widened || turns_ > 0) return widened_seconds * std::pow(growth_of_turns, turns_);
   return stage == Stage::brief && job.options.max_nodes == brief_symbolic_nodes ? brief_seconds : 0;
 }
 

@@ -9,6 +9,21 @@ namespace {
 
 constexpr Scalar size_type{.width = 64, .is_signed = false};
 
+/// A letter for each argument that a format takes. `s` is a string of which at least one character is read.
+std::string conversions(const std::string& format) {
+  std::string letters;
+  for (std::size_t at = format.find('%'); at != std::string::npos; at = format.find('%', at + 1)) {
+    const std::size_t start = at + 1;
+    at = format.find_first_not_of("0123456789+-# .*'hlLqjzt", start);
+    if (at == std::string::npos) break;
+    const std::string_view options = std::string_view(format).substr(start, at - start);
+    letters.append(std::ranges::count(options, '*'), 'd');
+    const bool may_be_empty = format[at] == 's' && options.find('.') != std::string_view::npos;
+    if (format[at] != '%' && format[at] != 'm') letters += may_be_empty ? 'p' : format[at];
+  }
+  return letters;
+}
+
 }  // namespace
 
 Translator::Builtin Translator::builtin_named(const std::string& name, bool has_body) {
@@ -29,6 +44,10 @@ Translator::Builtin Translator::builtin_named(const std::string& name, bool has_
         "sched_yield",
         "pthread_yield",
         "srand",
+        "srandom",
+        "setbuf",
+        "setvbuf",
+        "pthread_condattr_setclock",
         "pthread_detach",
         "pthread_attr_init",
         "pthread_attr_destroy",
@@ -102,13 +121,35 @@ ExprId Translator::atomic_bracket(const Call& call) {
 
 ExprId Translator::no_effect(const Call& call) {
   for (const ExpressionId id : call.arguments) {
-    if (program_[id].has_effects || program_.type_of(program_.uncast(id)).is_integer()) discard(id);
+    const Expression& bare = program_[program_.uncast(id)];
+    const bool is_loaded =
+        program_[bare.type].kind == Type::Kind::pointer && bare.kind != Expression::Kind::address;
+    if (bare.has_effects || program_[bare.type].is_integer() || is_loaded) discard(id);
   }
   return none<ExprId>;
 }
 
+void Translator::read_string(ExpressionId id) {
+  if (program_[program_.uncast(id)].kind == Expression::Kind::string) return;
+  read({.scalar = {.width = 8}, .pointer = value_as(id, Scalar::pointer())});
+}
+
 ExprId Translator::output(const Call& call) {
-  no_effect(call);
+  const std::string& name = program_[call.function].name;
+  std::string uses = name.ends_with("puts") ? "s" : "";
+  if (name.ends_with("printf")) {
+    uses = name == "fprintf" ? "-s" : "s";
+    const Expression& format = program_[program_.uncast(argument(call, uses.size() - 1))];
+    if (format.kind == Expression::Kind::string) uses += conversions(format.text);
+  }
+  if (uses.find('n') != std::string::npos) refuse(program_[call.id].position, "the conversion %n");
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    if (i < uses.size() && uses[i] == 's' && !settings_.unmodelled) {
+      read_string(call.arguments[i]);
+    } else {
+      no_effect({call.id, call.function, call.arguments.subspan(i, 1), false});
+    }
+  }
   return unknown_result(call);
 }
 

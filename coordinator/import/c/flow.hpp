@@ -39,6 +39,8 @@ struct Flow {
     Position position;
     /// Other threads or a property can tell when it runs, or it can block. It holds one such access.
     bool shared = false;
+    /// It may have to wait for another thread.
+    bool waits = false;
     /// `Replacement::foreign`, with the way out of a condition that this edge stands for.
     std::optional<std::uint32_t> foreign;
     bool truth = true;

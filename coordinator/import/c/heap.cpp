@@ -45,6 +45,7 @@ RegionId Memory::pool_for(const Request& request) {
                                              .range = {0, static_cast<std::int64_t>(pool.size) + 1},
                                              .dimensions = {pool.blocks},
                                              .role = Role::internal});
+  pool.exposure = add_exposure(pool);
   return pools_[request.call] = add_laid_out(std::move(pool));
 }
 
@@ -67,7 +68,9 @@ Evaluation Memory::allocate(const Request& request) {
         build_.sequence({build_.assign(pool.sizes, number(block), apply(Op::add, request.bytes, 1)),
                          fill(id, request.contents, block),
                          build_.assign(result, build_.constant(start + block * address::window))});
-    take = build_.branch(apply(Op::equal, build_.load(pool.sizes, number(block)), 0), claim, take);
+    const ExprId taken =
+        build_.any({build_.load(pool.sizes, number(block)), build_.load(pool.exposure, number(block))});
+    take = build_.branch(taken, take, claim);
   }
   const StmtId too_large = exceed(Limits::Kind::block_size, pool.size, max_elements - 1, "bytes in a block");
   return {build_.branch(build_.binary(Op::less_equal, request.bytes, number(pool.size)), take, too_large),
@@ -95,7 +98,9 @@ StmtId Memory::sweep(std::int64_t start) {
                           build_.call(sweep_)});
 }
 
-StmtId Memory::release(RegionId id) { return build_.sequence({sweep(start_of(id)), fill(id, Fill::blank)}); }
+StmtId Memory::release(RegionId id) {
+  return build_.sequence({sweep(start_of(id)), fill(id, Fill::blank), retire(id)});
+}
 
 void Memory::finish_heap() {
   std::map<std::int64_t, StmtId> frees{{0, build_.skip()}, {address::dangling, note(Trouble::dangling)}};

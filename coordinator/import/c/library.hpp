@@ -7,6 +7,7 @@ namespace trawl::c {
 
 /// Read before each unit. It spells the compiler's atomic operations as calls, since libclang hides them.
 inline constexpr std::string_view prelude = R"(
+#define __NO_CTYPE 1
 long long __trawl_exchange(const volatile void *, long long);
 long long __trawl_compare_swap(const volatile void *, long long, long long);
 long long __trawl_fetch(const volatile void *, long long, int);
@@ -74,6 +75,45 @@ void assert(_Bool);
 #define static_assert _Static_assert
 )";
 
+/// In place of the system's: C11's threads in terms of POSIX's.
+inline constexpr std::string_view threads_header = R"(#pragma once
+#include <pthread.h>
+#include <time.h>
+typedef pthread_t thrd_t;
+typedef pthread_mutex_t mtx_t;
+typedef pthread_cond_t cnd_t;
+typedef int (*thrd_start_t)(void *);
+enum { thrd_success, thrd_busy, thrd_error, thrd_nomem, thrd_timedout };
+enum { mtx_plain, mtx_recursive, mtx_timed };
+#define once_flag pthread_once_t
+#define ONCE_FLAG_INIT 0
+#define call_once pthread_once
+#define thread_local _Thread_local
+#define thrd_create(t, f, a) pthread_create(t, 0, (void *(*)(void *))(f), a)
+#define thrd_join(t, r) \
+  ({ void *__got; int *__to = (r); pthread_join(t, &__got); if (__to) *__to = (long)__got; thrd_success; })
+#define thrd_exit(r) pthread_exit((void *)(long)(r))
+#define thrd_current pthread_self
+#define thrd_equal pthread_equal
+#define thrd_detach pthread_detach
+#define thrd_sleep nanosleep
+#define thrd_yield sched_yield
+#define mtx_init(m, k) \
+  ({ pthread_mutexattr_t __kind; pthread_mutexattr_settype(&__kind, (k) & mtx_recursive); \
+     pthread_mutex_init(m, &__kind); })
+#define mtx_lock pthread_mutex_lock
+#define mtx_trylock(m) (pthread_mutex_trylock(m) ? thrd_busy : thrd_success)
+#define mtx_timedlock(m, t) (pthread_mutex_timedlock(m, t) ? thrd_timedout : thrd_success)
+#define mtx_unlock(m) (pthread_mutex_unlock(m) ? thrd_error : thrd_success)
+#define mtx_destroy pthread_mutex_destroy
+#define cnd_init(c) pthread_cond_init(c, 0)
+#define cnd_wait pthread_cond_wait
+#define cnd_timedwait(c, m, t) (pthread_cond_timedwait(c, m, t) ? thrd_timedout : thrd_success)
+#define cnd_signal pthread_cond_signal
+#define cnd_broadcast pthread_cond_broadcast
+#define cnd_destroy pthread_cond_destroy
+)";
+
 /// Functions that a program may call without defining them. Each definition starts a line.
 inline constexpr std::string_view library = R"(typedef __SIZE_TYPE__ size_t;
 void *malloc(size_t);
@@ -86,12 +126,12 @@ void *memset(void *to, int byte, size_t n) {
   return to;
 }
 void *memcpy(void *to, const void *from, size_t n) {
-  if ((size_t)to + n <= (size_t)from || (size_t)from + n <= (size_t)to) __trawl_clear(to, n);
+  if (to + n <= from || from + n <= to) __trawl_clear(to, n);
   for (size_t i = 0; i < n; i++) ((char *)to)[i] = ((const char *)from)[i];
   return to;
 }
 void *memmove(void *to, const void *from, size_t n) {
-  if ((size_t)to < (size_t)from) return memcpy(to, from, n);
+  if (to < from) return memcpy(to, from, n);
   for (; n > 0; n--) ((char *)to)[n - 1] = ((const char *)from)[n - 1];
   return to;
 }
@@ -143,6 +183,78 @@ int __VERIFIER_nondet_int(void);
 int rand(void) {
   int n = __VERIFIER_nondet_int();
   return n < 0 ? 0 : n;
+}
+long random(void) { return rand(); }
+long long llabs(long long n) { return n < 0 ? -n : n; }
+int isdigit(int c) { return c >= '0' && c <= '9'; }
+int isupper(int c) { return c >= 'A' && c <= 'Z'; }
+int islower(int c) { return c >= 'a' && c <= 'z'; }
+int isalpha(int c) { return isupper(c) || islower(c); }
+int isalnum(int c) { return isalpha(c) || isdigit(c); }
+int isspace(int c) { return c == ' ' || (c >= 9 && c <= 13); }
+int isprint(int c) { return c >= ' ' && c <= '~'; }
+int toupper(int c) { return islower(c) ? c - 32 : c; }
+int tolower(int c) { return isupper(c) ? c + 32 : c; }
+int atoi(const char *text) {
+  while (isspace(*text)) text++;
+  int n = 0, sign = *text == '-' ? -1 : 1;
+  if (*text == '-' || *text == '+') text++;
+  while (isdigit(*text)) n = 10 * n + (*text++ - '0');
+  return sign * n;
+}
+void *memchr(const void *from, int wanted, size_t n) {
+  for (const char *at = from; n > 0; n--, at++)
+    if (*at == (char)wanted) return (void *)at;
+  return 0;
+}
+size_t strnlen(const char *text, size_t most) {
+  size_t n = 0;
+  while (n < most && text[n]) n++;
+  return n;
+}
+char *strncat(char *to, const char *from, size_t most) {
+  size_t n = strnlen(from, most);
+  ((char *)memcpy(to + strlen(to), from, n))[n] = 0;
+  return to;
+}
+char *strrchr(const char *text, int wanted) {
+  for (size_t n = strlen(text) + 1; n > 0; n--)
+    if (text[n - 1] == (char)wanted) return (char *)text + n - 1;
+  return 0;
+}
+char *strstr(const char *text, const char *wanted) {
+  for (size_t n = strlen(wanted); strncmp(text, wanted, n); text++)
+    if (!*text) return 0;
+  return (char *)text;
+}
+unsigned __VERIFIER_nondet_uint(void);
+long time(long *to) {
+  long now = __VERIFIER_nondet_uint();
+  if (to) *to = now;
+  return now;
+}
+int clock_gettime(int clock, long *to) {
+  time(to);
+  long fraction = __VERIFIER_nondet_uint();
+  to[1] = fraction < 1000000000 ? fraction : 0;
+  return 0;
+}
+int timespec_get(long *to, int base) { return clock_gettime(0, to) + base; }
+int sem_wait(), sem_trywait(), sem_post();
+typedef union { long count; } sem_t;
+int sem_timedwait(sem_t *semaphore, const void *until) {
+  if (sem_trywait(semaphore) == 0) return 0;
+  errno = 110;
+  return -1;
+}
+int pthread_once(int *state, void (*work)(void)) {
+  // Afterwards it is a semaphore with room for all threads.
+  if (__sync_bool_compare_and_swap(state, 0, -1)) {
+    work();
+    *state = 64;
+  }
+  sem_wait(state);
+  return sem_post(state);
 }
 )";
 

@@ -49,6 +49,15 @@ StmtId Limits::cut(std::string reason, Position position) {
                           build_.add({.kind = StmtKind::stop})});
 }
 
+StmtId Limits::doubt(const std::string& reason) {
+  const auto [flag, added] = doubts_.try_emplace(reason);
+  if (added) {
+    flag->second = build_.model().variables.add({.name = "doubt", .range = {0, 1}, .role = Role::internal});
+    add_doubt(build_.model(), reason, build_.convert(build_.load(flag->second), Sort::boolean));
+  }
+  return build_.assign(flag->second, build_.constant(1));
+}
+
 void Limits::finish(StmtId halt) {
   if (cut_ == none<VarId>) return;
   build_.model().routines[halt_].body = halt;

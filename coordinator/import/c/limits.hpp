@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,9 @@ class Limits {
   /// For a run that meets what cannot be modelled.
   StmtId give_up(const std::string& reason, Position position);
 
+  /// For a run that goes on without something that could have changed it.
+  StmtId doubt(const std::string& reason);
+
   void finish(StmtId halt);
 
  private:
@@ -47,6 +51,7 @@ class Limits {
   Builder& build_;
   std::vector<std::uint32_t> outgrown_;
   std::vector<std::string> reasons_;
+  std::map<std::string, VarId> doubts_;
   VarId cut_ = none<VarId>;
   RoutineId halt_ = none<RoutineId>;
 };

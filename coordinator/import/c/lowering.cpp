@@ -12,6 +12,23 @@ namespace {
 constexpr std::uint64_t max_threads = 61;
 constexpr std::uint64_t max_copies = 32;
 
+/// Whether an atomic section starts here that can only fail to run by discarding the run or ending the
+/// program.
+bool starts_section_without_waits(const Flow& flow, std::uint32_t start) {
+  const Flow::Node& first = flow.nodes[start];
+  if (first.atomic || first.edges.empty() || first.edges[0].nesting <= 0) return false;
+  std::set<std::uint32_t> seen;
+  for (std::vector open{start}; !open.empty();) {
+    const Flow::Node& node = flow.nodes[open.back()];
+    open.pop_back();
+    for (const Flow::Edge& edge : node.edges) {
+      if (edge.waits || edge.foreign) return false;
+      if (flow.nodes[edge.to].atomic && seen.insert(edge.to).second) open.push_back(edge.to);
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 /// The machines of a whole program. A thread that ends the program only stops itself: what the others then
@@ -145,6 +162,10 @@ struct Lowering::Threads {
     std::vector<ExprId> idle;
     for (const Thread& thread : all) {
       ended.push_back(build.any({is_at(thread, Flow::ended), is_at(thread, Flow::discarded)}));
+      for (std::uint32_t node = 0; node < thread.flow.nodes.size(); ++node) {
+        if (starts_section_without_waits(thread.flow, node))
+          ended.push_back(build.is_at(thread.machine, thread.locations[node]));
+      }
       idle.push_back(build.any({build.is_at(thread.machine, 0), is_at(thread, Flow::exit)}));
     }
     model.valid_end = build.any({build.any(ended), build.all(idle)});

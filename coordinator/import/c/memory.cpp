@@ -185,6 +185,12 @@ ExprId Memory::address_of(const Place& place) {
 }
 
 Evaluation Memory::converted(ExprId value, Scalar from, Scalar to) {
+  const Evaluation result = fitted(value, from, to);
+  const ExprId pointer = from.kind == Scalar::Kind::pointer ? value : result.value;
+  return {build_.sequence({result.effects, reinterpret(pointer, from.kind, to.kind)}), result.value};
+}
+
+Evaluation Memory::fitted(ExprId value, Scalar from, Scalar to) {
   if (to.holds_all_of(from)) return {build_.skip(), value};
   if (to.kind != Scalar::Kind::pointer) return {build_.skip(), wrapped(build_, value, to)};
   const ExprId whole = from.is_signed ? value : wrapped(build_, value, {.width = 64});
@@ -230,6 +236,9 @@ StmtId Memory::ensure_written(const Region& region, const Spot& spot) {
 
 Evaluation Memory::read(const Region& region, const Spot& spot, Scalar scalar) {
   ExprId bits = build_.load(spot.leaf->variable, spot.index);
+  StmtId before = ensure_written(region, spot);
+  if (scalar.width < spot.leaf->scalar.width)
+    before = build_.sequence({before, reinterpret(bits, spot.leaf->scalar.kind, Scalar::Kind::integer)});
   if (build_.constant_value(spot.shift) != 0) bits = build_.binary(Op::shift_right, bits, spot.shift);
   Scalar stored = spot.leaf->scalar;
   if (scalar.width < stored.width) {
@@ -237,7 +246,7 @@ Evaluation Memory::read(const Region& region, const Spot& spot, Scalar scalar) {
     bits = wrapped(build_, bits, stored);
   }
   const Evaluation result = converted(bits, stored, scalar);
-  return {build_.sequence({ensure_written(region, spot), result.effects}), result.value};
+  return {build_.sequence({before, result.effects}), result.value};
 }
 
 StmtId Memory::write(const Region& region, const Spot& spot, Scalar scalar, ExprId value) {

@@ -68,6 +68,8 @@ struct Region {
   std::uint32_t blocks = 1;
   /// For each block, 0 if it is free and else its size plus 1. `none` outside the heap.
   VarId sizes = none<VarId>;
+  /// For each block, an `Exposure`. `none` if its life never ends.
+  VarId exposure = none<VarId>;
 };
 
 /// Where an lvalue is: in `region` at `offset` plus the indices, or else at `pointer` plus `offset`.
@@ -155,6 +157,7 @@ class Memory {
   /// position.
   enum class Trouble : std::uint8_t { none, null, uninitialised, dangling, outside, invalid, punned };
 
+  Evaluation fitted(ExprId value, Scalar from, Scalar to);
   void collect_leaves(Leaf outer, std::vector<Leaf>& leaves) const;
   static Leaf raw_words(Leaf outer, std::uint64_t bytes, std::uint64_t word);
   RegionId add_laid_out(Region region);
@@ -173,7 +176,7 @@ class Memory {
   StmtId access_anywhere(const Access& access);
   StmtId access_within(const Region& region, const Access& access);
   StmtId access_leaf(const Region& region, const Leaf& leaf, const Access& access, StmtId otherwise);
-  StmtId by_window(const std::map<std::int64_t, StmtId>& cases, StmtId otherwise);
+  StmtId by_window(VarId pointer, const std::map<std::int64_t, StmtId>& cases, StmtId otherwise);
   StmtId note(Trouble trouble);
   StmtId call_on(ExprId pointer, RoutineId routine, const std::map<Trouble, std::string>& errors);
   StmtId clear_anywhere();
@@ -183,6 +186,13 @@ class Memory {
   StmtId on_block(ExprId pointer, RoutineId& routine);
   StmtId sweep(std::int64_t start);
   void finish_heap();
+
+  // hidden_pointers.cpp
+  VarId add_exposure(const Region& region);
+  /// For a value that was of one kind and is now taken as another.
+  StmtId reinterpret(ExprId value, Scalar::Kind from, Scalar::Kind to);
+  StmtId retire(RegionId id);
+  void finish_exposures();
 
   ExprId number(std::uint64_t value) { return build_.constant(static_cast<std::int64_t>(value)); }
   ExprId apply(Op op, ExprId left, std::int64_t right) {
@@ -202,6 +212,8 @@ class Memory {
   EnumId addresses_;
   RoutineId clear_ = none<RoutineId>;
   RoutineId sweep_ = none<RoutineId>;
+  RoutineId hide_ = none<RoutineId>;
+  RoutineId recover_ = none<RoutineId>;
   RoutineId free_ = none<RoutineId>;
   RoutineId measure_ = none<RoutineId>;
 };

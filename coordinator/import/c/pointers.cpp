@@ -56,16 +56,15 @@ StmtId Memory::through_pointer(const Place& place, bool stores) {
 }
 
 // Each case holds from its key up to the next. Comparisons keep a pointer with an unknown index linear.
-StmtId Memory::by_window(const std::map<std::int64_t, StmtId>& cases, StmtId otherwise) {
+StmtId Memory::by_window(VarId pointer, const std::map<std::int64_t, StmtId>& cases, StmtId otherwise) {
   std::vector<std::pair<std::int64_t, StmtId>> level{{INT64_MIN, otherwise}};
   level.insert(level.end(), cases.begin(), cases.end());
-  const ExprId pointer = build_.load(pointer_register());
   while (level.size() > 1) {
     for (std::size_t i = 0; i < level.size(); i += 2) {
       level[i / 2] = level[i];
       if (i + 1 == level.size()) break;
-      level[i / 2].second =
-          build_.branch(apply(Op::less, pointer, level[i + 1].first), level[i].second, level[i + 1].second);
+      level[i / 2].second = build_.branch(apply(Op::less, build_.load(pointer), level[i + 1].first),
+                                          level[i].second, level[i + 1].second);
     }
     level.resize((level.size() + 1) / 2);
   }
@@ -145,7 +144,7 @@ StmtId Memory::access_anywhere(const Access& access) {
           build_.branch(apply(Op::less, size, 0), note(Trouble::dangling), note(Trouble::outside)));
     }
   }
-  return by_window(cases, note(Trouble::invalid));
+  return by_window(pointer_register(), cases, note(Trouble::invalid));
 }
 
 StmtId Memory::clear(ExprId pointer, ExprId bytes) {
@@ -181,7 +180,7 @@ StmtId Memory::clear_anywhere() {
       cases[start - address::window / 2] = build_.sequence(parts);
     }
   }
-  return by_window(cases, build_.skip());
+  return by_window(pointer_register(), cases, build_.skip());
 }
 
 void Memory::name_addresses() {
@@ -223,6 +222,7 @@ void Memory::finish() {
     build_.model().routines[clear_].body = body;
   }
   finish_heap();
+  finish_exposures();
   name_addresses();
 }
 

@@ -30,7 +30,9 @@ Survey::Survey(const Program& program, bool has_atomic_functions)
       functions_(program.functions.size()),
       atomic_sections_(has_atomic_functions) {
   for (const FunctionId id : program.functions.ids()) {
-    if (program[id].body != none<StatementId>) visit(program[id].body, functions_[index_of(id)]);
+    if (program[id].body == none<StatementId>) continue;
+    visit(program[id].body, functions_[index_of(id)]);
+    settle_gotos(functions_[index_of(id)]);
   }
   Facts outside;
   for (const ObjectId id : program.objects.ids()) {
@@ -54,8 +56,55 @@ void Survey::visit(StatementId id, Facts& facts) {
   const Statement& statement = program_[id];
   facts.size += statement.kind != Statement::Kind::block;
   facts.jumps |= statement.kind == Statement::Kind::jump || statement.kind == Statement::Kind::selection;
+  const std::size_t depth = facts.around.size();
+  if (statement.kind == Statement::Kind::declaration) note_object(statement.object, facts);
   if (statement.expression != none<ExpressionId>) visit(statement.expression, facts);
+  note_scope(id, facts);
   for (const StatementId child : statement.children) visit(child, facts);
+  facts.around.resize(depth);
+}
+
+void Survey::note_scope(StatementId id, Facts& facts) {
+  using enum Statement::Kind;
+  const Statement& it = program_[id];
+  const auto is_target = [&](StatementId outer) {
+    const Statement::Kind kind = program_[outer].kind;
+    return kind != block && (kind != selection || it.kind == break_out);
+  };
+  if (it.kind == label) {
+    facts.labels[it.text] = facts.around;
+  } else if (it.kind == jump) {
+    facts.gotos.push_back(id);
+    left_[id] = facts.around;
+  } else if (it.kind == break_out || it.kind == go_round) {
+    left_[id].assign(facts.around.rbegin(),
+                     std::find_if(facts.around.rbegin(), facts.around.rend(), is_target));
+  } else if ((it.kind == block && it.text.empty()) || it.kind == loop || it.kind == do_loop ||
+             it.kind == selection) {
+    facts.around.push_back(id);
+  }
+}
+
+void Survey::note_object(ObjectId id, const Facts& facts) {
+  if (!facts.around.empty() && program_[id].storage == Object::Storage::automatic)
+    declared_[facts.around.back()].push_back(id);
+}
+
+void Survey::settle_gotos(Facts& facts) {
+  for (const StatementId id : facts.gotos) {
+    std::vector<StatementId>& left = left_[id];
+    left.erase(left.begin(), std::ranges::mismatch(left, facts.labels[program_[id].text]).in1);
+  }
+}
+
+std::vector<ObjectId> Survey::ended_by(StatementId id) const {
+  std::vector<ObjectId> objects;
+  for (const StatementId block : left_.contains(id) ? left_.at(id) : std::vector{id}) {
+    if (const auto own = declared_.find(block); own != declared_.end())
+      std::ranges::copy_if(own->second, std::back_inserter(objects),
+                           [&](ObjectId object) { return is_addressed(object); });
+  }
+  return objects;
 }
 
 void Survey::mark_addressed(ExpressionId lvalue) {
@@ -75,8 +124,13 @@ void Survey::visit(ExpressionId id, Facts& facts) {
     callbacks_.push_back(it.function);
   if (it.kind == Kind::object) {
     used_[index_of(it.object)] = true;
-    if (program_[it.object].is_literal) visit(program_[it.object].initial, facts);
+    if (program_[it.object].is_literal) {
+      note_object(it.object, facts);
+      visit(program_[it.object].initial, facts);
+    }
   }
+  const auto is_handle = [&](const Field& part) { return program_[part.type].kind == Type::Kind::handle; };
+  mutex_kinds_ |= it.kind == Kind::list && std::ranges::any_of(it.parts, is_handle);
   for (std::size_t i = 0; i < it.operands.size(); ++i) {
     const ExpressionId bare = program_.uncast(it.operands[i]);
     const bool is_array = program_.type_of(bare).kind == Type::Kind::array;
@@ -99,6 +153,7 @@ void Survey::visit_call(const Expression& call, Facts& facts) {
   facts.calls_pointers |= !direct;
   starts_threads_ |= name == "pthread_create";
   releases_ |= name == "free";
+  mutex_kinds_ |= name == "pthread_mutexattr_settype";
   for (std::size_t i = direct ? 1 : 0; i < call.operands.size(); ++i) {
     const Expression& bare = program_[program_.uncast(call.operands[i])];
     const FunctionId start =

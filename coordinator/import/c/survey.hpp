@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "coordinator/import/c/syntax.hpp"
@@ -26,6 +27,11 @@ class Survey {
   /// Whether the call from `caller` to `callee` is part of a recursion.
   [[nodiscard]] bool recurses(FunctionId caller, FunctionId callee) const;
 
+  /// The variables and literals whose lives end with this block, or by this `goto`, `break` or `continue`.
+  [[nodiscard]] std::vector<ObjectId> ended_by(StatementId id) const;
+
+  /// Some mutex may be recursive or check for errors.
+  [[nodiscard]] bool has_mutex_kinds() const { return mutex_kinds_; }
   [[nodiscard]] bool starts_threads() const { return starts_threads_; }
   /// Storage may end its life while the program goes on.
   [[nodiscard]] bool releases() const { return releases_; }
@@ -40,10 +46,17 @@ class Survey {
     std::uint32_t callers = 0;
     std::uint32_t component = 0;
     std::uint64_t size = 0;
+    /// The blocks and the loops or switches around what is being visited, and around each label and `goto`.
+    std::vector<StatementId> around;
+    std::map<std::string, std::vector<StatementId>> labels;
+    std::vector<StatementId> gotos;
   };
 
   void visit(StatementId id, Facts& facts);
   void visit(ExpressionId id, Facts& facts);
+  void note_scope(StatementId id, Facts& facts);
+  void note_object(ObjectId id, const Facts& facts);
+  void settle_gotos(Facts& facts);
   void visit_call(const Expression& call, Facts& facts);
   void mark_addressed(ExpressionId lvalue);
   void choose_copies(std::uint64_t small);
@@ -53,6 +66,9 @@ class Survey {
   std::vector<bool> addressed_;
   std::vector<Facts> functions_;
   std::vector<FunctionId> callbacks_;
+  std::map<StatementId, std::vector<ObjectId>> declared_;
+  std::map<StatementId, std::vector<StatementId>> left_;
+  bool mutex_kinds_ = false;
   bool starts_threads_ = false;
   bool releases_ = false;
   bool atomic_sections_ = false;

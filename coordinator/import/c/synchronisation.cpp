@@ -22,11 +22,13 @@ Translator::Builtin Translator::synchronisation_named(const std::string& name) {
         "pthread_rwlock_init", "pthread_spin_init", "pthread_spin_unlock"},
        &Translator::reset},
       {{"pthread_mutex_lock", "pthread_mutex_trylock", "pthread_spin_lock", "pthread_spin_trylock",
-        "pthread_rwlock_wrlock", "pthread_rwlock_trywrlock"},
+        "pthread_rwlock_wrlock", "pthread_rwlock_trywrlock", "pthread_mutex_timedlock",
+        "pthread_rwlock_timedwrlock"},
        &Translator::lock},
-      {{"pthread_rwlock_rdlock", "pthread_rwlock_tryrdlock"}, &Translator::read_lock},
+      {{"pthread_rwlock_rdlock", "pthread_rwlock_tryrdlock", "pthread_rwlock_timedrdlock"},
+       &Translator::read_lock},
       {{"pthread_rwlock_unlock"}, &Translator::read_unlock},
-      {{"pthread_cond_wait"}, &Translator::wait},
+      {{"pthread_cond_wait", "pthread_cond_timedwait"}, &Translator::wait},
       {{"pthread_cond_signal"}, &Translator::signal},
       {{"sem_init", "sem_wait", "sem_trywait", "sem_post"}, &Translator::semaphore},
       {{"pthread_barrier_init", "pthread_barrier_wait"}, &Translator::barrier},
@@ -81,6 +83,7 @@ ExprId Translator::acquire(const Place& place, bool tries, const std::function<E
     return build_.sequence({tries ? build_.skip() : build_.assume(can(old)),
                             store_if(tries ? can(old) : build_.boolean(true), place, next(old))});
   });
+  out_.edge().waits = !tries;
   return tries ? build_.negation(can(before)) : build_.boolean(false);
 }
 
@@ -89,19 +92,29 @@ ExprId Translator::reset(const Call& call) {
   return none<ExprId>;
 }
 
+// To wait for a while is to try later.
+bool Translator::only_tries(const Call& call) const {
+  const std::string& name = program_[call.function].name;
+  return name.find("_try") != std::string::npos || name.find("_timed") != std::string::npos;
+}
+
+ExprId Translator::refusal(const Call& call, ExprId busy) {
+  const bool timed = program_[call.function].name.find("_timed") != std::string::npos;
+  return build_.conditional(busy, build_.constant(timed ? ETIMEDOUT : EBUSY), build_.constant(0));
+}
+
 ExprId Translator::lock(const Call& call) {
   const ExprId busy = acquire(
-      handle(call, 0), program_[call.function].name.find("try") != std::string::npos,
-      [&](ExprId old) { return build_.negation(old); }, [&](ExprId) { return build_.constant(1); });
-  return build_.conditional(busy, build_.constant(EBUSY), build_.constant(0));
+      handle(call, 0), only_tries(call), [&](ExprId old) { return build_.negation(old); },
+      [&](ExprId) { return build_.constant(1); });
+  return refusal(call, busy);
 }
 
 ExprId Translator::read_lock(const Call& call) {
   const ExprId busy = acquire(
-      handle(call, 0), program_[call.function].name.find("try") != std::string::npos,
-      [&](ExprId old) { return compared("!=", old, build_.constant(1)); },
+      handle(call, 0), only_tries(call), [&](ExprId old) { return compared("!=", old, build_.constant(1)); },
       [&](ExprId old) { return build_.binary(Op::add, old, build_.constant(2)); });
-  return build_.conditional(busy, build_.constant(EBUSY), build_.constant(0));
+  return refusal(call, busy);
 }
 
 ExprId Translator::read_unlock(const Call& call) {
@@ -121,17 +134,34 @@ ExprId Translator::wait(const Call& call) {
   const Place mutex = handle(call, 1);
   const ExprId own = build_.binary(Op::shift_left, build_.constant(1),
                                    build_.wrap(contexts_[current().context].self, 6, false));
+  const bool timed = only_tries(call);
+  ExprId locked = build_.constant(1);
   exchange(waiters, [&](ExprId old) {
     const StmtId enlist = store_if(build_.boolean(true), waiters, build_.binary(Op::bit_or, old, own));
-    return build_.sequence(
-        {memory_.store(mutex, build_.constant(0)), build_.choice({enlist, build_.skip()})});
+    return timed ? enlist : build_.choice({enlist, build_.skip()});
   });
-  exchange(waiters,
-           [&](ExprId old) { return build_.assume(build_.negation(build_.binary(Op::bit_and, old, own))); });
+  if (survey_.has_mutex_kinds()) {
+    const Evaluation before = memory_.load(mutex);
+    out_.emit(before.effects);
+    locked = kept(before.value, mutex.scalar);
+  }
+  out_.emit(memory_.store(mutex, unlocked(locked)));
+  exchange(waiters, [&](ExprId old) {
+    const ExprId listed = build_.binary(Op::bit_and, old, own);
+    return timed ? store_if(listed, waiters, build_.binary(Op::bit_xor, old, own))
+                 : build_.assume(build_.negation(listed));
+  });
+  // Once its time is up it takes no more signals, though it may still wait for the mutex.
+  if (timed) out_.touch();
+  out_.edge().waits = true;
   const Evaluation held = memory_.load(mutex);
-  out_.emit(build_.sequence(
-      {held.effects, build_.assume(build_.negation(held.value)), memory_.store(mutex, build_.constant(1))}));
-  return none<ExprId>;
+  out_.emit(build_.sequence({held.effects, build_.assume(compared("==", held.value, unlocked(locked))),
+                             memory_.store(mutex, locked)}));
+  if (!timed || !call.wanted) return none<ExprId>;
+  const Scalar flag{Scalar::Kind::boolean, 8, false};
+  const VarId late = temporary(flag);
+  out_.emit(unknown(build_, late, none<ExprId>, flag));
+  return refusal(call, build_.load(late));
 }
 
 ExprId Translator::signal(const Call& call) {
@@ -193,6 +223,7 @@ ExprId Translator::barrier(const Call& call) {
     return build_.assume(
         compared("!=", apply(Op::divide, now, barrier_round), apply(Op::divide, before, barrier_round)));
   });
+  out_.edge().waits = true;
   return build_.conditional(is_last(before), build_.constant(-1), build_.constant(0));
 }
 
@@ -258,6 +289,7 @@ ExprId Translator::join_thread(const Call& call) {
       build_.all({compared(">", thread, build_.constant(0)), compared("<", thread, build_.constant(64))});
   out_.emit(build_.assign(threads_->thread, build_.conditional(valid, thread, build_.constant(0))));
   out_.emit(build_.call(threads_->join));
+  out_.edge().waits = true;
   require(build_.load(threads_->thread), SiteKind::runtime, "pthread_join of no thread");
   if (wants_result) {
     const ExprId given = is_named ? build_.boolean(true) : target.pointer;
@@ -272,7 +304,8 @@ ExprId Translator::join_thread(const Call& call) {
 ExprId Translator::exit_thread(const Call& call) {
   const ExprId result = value_as(argument(call, 0), Scalar::pointer());
   out_.emit(build_.assign(result_of(current().context), result));
-  out_.jump(Flow::exit, false);
+  if (!thread_end_) thread_end_ = out_.node();
+  out_.jump(*thread_end_, false);
   return none<ExprId>;
 }
 

@@ -11,7 +11,9 @@ constexpr std::uint64_t first_depth = 4;
 constexpr std::uint64_t max_depth = 256;
 constexpr std::int64_t max_callers = 1 << 20;
 
-bool names_an_input(const std::string& name) { return name.starts_with("__VERIFIER_nondet_"); }
+bool names_an_input(const std::string& name) {
+  return name.starts_with("__VERIFIER_nondet_") || name.starts_with("nondet_");
+}
 
 }  // namespace
 
@@ -209,6 +211,7 @@ std::optional<ExprId> Translator::call_external(const Call& call) {
   out_.jump(start);
   out_.restore(std::move(after));
   out_.touch();
+  out_.edge().waits = true;
   if (answer->effects != none<StmtId>) out_.emit(answer->effects);
   if (answer->value == none<ExprId> || !call.wanted) return unknown_result(call);
   return kept(wrapped(build_, answer->value, scalar(call.id)), scalar(call.id));
@@ -227,10 +230,13 @@ ExprId Translator::call_undefined(const Call& call) {
       Model& model = build_.model();
       model.warnings.push_back(model.sources.diagnostic(
           position, "warning",
-          "no file defines '" + function.name + "'; it is taken to change nothing and return any value"));
+          "no file defines '" + function.name +
+              "'; the search goes on as if it changed nothing and returned any value"));
     }
   }
   for (const ExpressionId id : call.arguments) discard(id);
+  if (!names_an_input(function.name))
+    out_.emit(limits_.doubt("'" + function.name + "' is called, and no file defines it"));
   if (function.never_returns) out_.jump(Flow::ended, false);
   return unknown_result(call);
 }
@@ -243,7 +249,9 @@ ExprId Translator::call(ExpressionId id, bool wanted, TypeId use) {
   const Function& function = program_[made.function];
   const bool has_body = function.body != none<StatementId>;
   if (const auto answer = has_body ? std::nullopt : call_external(made)) return *answer;
-  if (const Builtin builtin = builtin_named(function.name, has_body)) {
+  Builtin builtin = survey_.has_mutex_kinds() && !has_body ? mutex_kind_named(function.name) : nullptr;
+  if (builtin == nullptr) builtin = builtin_named(function.name, has_body);
+  if (builtin != nullptr) {
     const ExprId result = (this->*builtin)(made);
     return result == none<ExprId> ? build_.constant(0) : result;
   }

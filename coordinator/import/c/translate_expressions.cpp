@@ -46,11 +46,13 @@ ExprId Translator::number(std::int64_t bits, Scalar type) {
 }
 
 ExprId Translator::converted(ExprId value, Scalar from, Scalar to) {
+  const Evaluation result = memory_.converted(value, from, to);
+  if (!observing_) out_.emit(result.effects);
   if (const auto known = build_.constant_value(value); known && to.kind == Scalar::Kind::integer)
     return number(*known, to);
-  const Evaluation result = memory_.converted(value, from, to);
-  out_.emit(result.effects);
-  return result.value;
+  // Only a pointer that is held as one can be made to dangle.
+  const bool fleeting = to.kind == Scalar::Kind::pointer && !build_.is_skip(result.effects) && !observing_;
+  return fleeting ? kept(result.value, to) : result.value;
 }
 
 ExprId Translator::value_as(ExpressionId id, Scalar type) {
@@ -81,7 +83,14 @@ ExprId Translator::value(ExpressionId id) {
           value(it.operands[0]), type, [&] { return value_as(it.operands[1], type); },
           [&] { return value_as(it.operands[2], type); });
     case Kind::call: return call(id, true);
-    case Kind::block: run_block(it.statement); return value_as(it.operands.at(0), type);
+    case Kind::block: {
+      run_block(it.statement);
+      const std::vector<ObjectId> ended = survey_.ended_by(it.statement);
+      ExprId result = value_as(it.operands.at(0), type);
+      if (!ended.empty()) result = kept(result, type, true);
+      release(ended);
+      return result;
+    }
     case Kind::list: return it.operands.empty() ? build_.constant(0) : value_as(it.operands[0], type);
     default: return read(place(id));
   }
@@ -110,6 +119,7 @@ void Translator::discard(ExpressionId id) {
   } else if (it.kind == Kind::block) {
     run_block(it.statement);
     if (!it.operands.empty()) discard(it.operands[0]);
+    release(survey_.ended_by(it.statement));
   } else if (it.kind == Kind::binary && it.text == ",") {
     discard(it.operands[0]);
     discard(it.operands[1]);

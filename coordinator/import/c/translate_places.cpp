@@ -66,6 +66,8 @@ Place Translator::place(ExpressionId id, bool checked) {
           (type.kind != Type::Kind::array || !program_[type.target].is_integer())) {
         refuse(it.position, "'" + object.name + "', which no file defines");
       }
+      if (command_line_.contains(it.object))
+        out_.emit(limits_.give_up("a use of the command line, '" + object.name + "',", it.position));
       const RegionId held = region(now_.frame, it.object);
       if (it.has_effects) initialise(it.object, held);
       return whole(held, object.type);

@@ -98,7 +98,6 @@ void Translator::condition(ExpressionId id, std::uint32_t yes, std::uint32_t no)
 void Translator::declaration(StatementId id) {
   const Statement& it = program_[id];
   const bool addressed = survey_.is_addressed(it.object);
-  now_.scopes.back().push_back(it.object);
   bool has_value = false;
   if (it.expression != none<ExpressionId>) {
     simple(id, [&] {
@@ -120,13 +119,10 @@ void Translator::declaration(StatementId id) {
   });
 }
 
-void Translator::block(const Statement& it) {
-  if (it.text.empty()) now_.scopes.emplace_back();
-  for (const StatementId child : it.children) statement(child);
-  if (!it.text.empty()) return;
-  release(now_.scopes.back());
+void Translator::block(StatementId id) {
+  for (const StatementId child : program_[id].children) statement(child);
+  release(survey_.ended_by(id));
   out_.finish(true);
-  now_.scopes.pop_back();
 }
 
 void Translator::branch(const Statement& it) {
@@ -161,8 +157,8 @@ void Translator::loop(const Statement& it) {
   } else {
     condition(it.expression, body, after);
   }
-  now_.breaks.push_back({after, now_.scopes.size()});
-  now_.continues.push_back({step, now_.scopes.size()});
+  now_.breaks.push_back(after);
+  now_.continues.push_back(step);
   out_.resume(body);
   statement(it.children[0]);
   now_.breaks.pop_back();
@@ -183,7 +179,7 @@ void Translator::selection(const Statement& it) {
           [&] { tested = value(it.expression); });
   const std::uint32_t from = out_.junction();
   const std::uint32_t after = out_.node();
-  now_.breaks.push_back({after, now_.scopes.size()});
+  now_.breaks.push_back(after);
   now_.selections.emplace_back();
   statement(it.children[0]);
   out_.enter(after);
@@ -248,17 +244,16 @@ void Translator::leave(StatementId id) {
   out_.jump(now_.exit);
 }
 
-void Translator::jump_out(const std::vector<Target>& targets) {
+void Translator::jump_out(StatementId id, const std::vector<std::uint32_t>& targets) {
   if (targets.empty()) refuse({}, "a jump out of this statement");
-  for (std::size_t scope = targets.back().scopes; scope < now_.scopes.size(); ++scope)
-    release(now_.scopes[scope]);
-  out_.jump(targets.back().node);
+  release(survey_.ended_by(id));
+  out_.jump(targets.back());
 }
 
 void Translator::statement(StatementId id) {
   const Statement& it = program_[id];
   switch (it.kind) {
-    case Kind::block: return block(it);
+    case Kind::block: return block(id);
     case Kind::expression: return simple(id, [&] { discard(it.expression); });
     case Kind::declaration: return declaration(id);
     case Kind::branch: return branch(it);
@@ -271,9 +266,9 @@ void Translator::statement(StatementId id) {
       out_.enter(now_.selections.back().back().node);
       return statement(it.children[0]);
     case Kind::label: label(it); return statement(it.children[0]);
-    case Kind::jump: return out_.jump(label_node(it.text));
-    case Kind::break_out: return jump_out(now_.breaks);
-    case Kind::go_round: return jump_out(now_.continues);
+    case Kind::jump: return jump_out(id, {label_node(it.text)});
+    case Kind::break_out: return jump_out(id, now_.breaks);
+    case Kind::go_round: return jump_out(id, now_.continues);
     case Kind::leave: return leave(id);
     case Kind::unmodelled: return simple(id, [&] { refuse(it.position, it.text); });
   }

@@ -122,8 +122,8 @@ VarId Translator::temporary(Scalar scalar) {
   return pool[number];
 }
 
-ExprId Translator::kept(ExprId value, Scalar scalar) {
-  if (build_.constant_value(value)) return value;
+ExprId Translator::kept(ExprId value, Scalar scalar, bool even_a_constant) {
+  if (build_.constant_value(value) && !even_a_constant) return value;
   const VarId copy = temporary(scalar);
   out_.emit(assignment(build_, copy, none<ExprId>, value));
   return build_.load(copy);
@@ -175,7 +175,6 @@ void Translator::lower_body(const Instance& instance, bool releases) {
     attempt({id}, [&] { forget(region(now_.frame, local), survey_.is_addressed(local)); });
   }
   out_.finish(true);
-  now_.scopes.emplace_back();
   run_block(function.body);
   out_.enter(now_.exit);
   describe_function();
@@ -203,12 +202,24 @@ void Translator::lower_instances() {
   shared_instances_.clear();
 }
 
+void Translator::end_thread(ContextId context) {
+  out_.resume(*std::exchange(thread_end_, std::nullopt));
+  for (const auto& [key, frame] : contexts_[context].frames) {
+    if (key.first == none<FunctionId>) continue;
+    now_ = {.frame = frame};
+    release(program_[key.first].parameters);
+    release(program_[key.first].locals);
+  }
+  out_.jump(Flow::exit);
+}
+
 Flow Translator::fragment(FrameId frame, const std::function<void()>& write) {
   try {
-    now_ = {.frame = frame, .scopes = {{}}};
+    now_ = {.frame = frame};
     write();
     out_.jump(Flow::exit);
     lower_instances();
+    if (thread_end_) end_thread(frames_[frame].context);
   } catch (const Unmodelled& what) {
     fail(what);
   }
@@ -222,8 +233,7 @@ void Translator::start_parameters(FunctionId function, Root root) {
   for (const ObjectId id : program_[function].parameters) {
     if (!survey_.is_used(id)) continue;
     const bool is_integer = program_[program_[id].type].is_integer();
-    if (root == Root::main && !is_integer)
-      refuse(program_[id].position, "the use of '" + program_[id].name + "', a parameter of main");
+    if (root == Root::main && !is_integer) command_line_.insert(id);
     const RegionId held = region(now_.frame, id);
     if (!is_integer) continue;
     const Place count = whole(held, program_[id].type);
@@ -246,7 +256,9 @@ Flow Translator::flow(ContextId context, FunctionId function, Root root) {
     // The end of main ends the program, which other threads may put off.
     lower_body(instance, root != Root::main);
     out_.resume(instance.exit);
-    if (root == Root::thread && program_[it.result].kind == Type::Kind::pointer) {
+    const Type& returned = program_[it.result];
+    if (root == Root::thread && returned.is_scalar() &&
+        Scalar::pointer().holds_all_of(Scalar::of(returned))) {
       out_.emit(build_.assign(result_of(context), read(whole(result_region(own), it.result))));
     }
     if (root != Root::main) return;

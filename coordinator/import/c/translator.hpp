@@ -87,11 +87,6 @@ class Translator {
     std::uint32_t exit;
     std::vector<std::uint32_t> returns;
   };
-  /// Where `break` or `continue` leads, and how many scopes are open there.
-  struct Target {
-    std::uint32_t node;
-    std::size_t scopes;
-  };
   struct Case {
     StatementId label;
     std::uint32_t node;
@@ -101,10 +96,9 @@ class Translator {
     FrameId frame = none<FrameId>;
     std::uint32_t exit = Flow::exit;
     std::map<std::string, std::uint32_t> labels;
-    std::vector<Target> breaks;
-    std::vector<Target> continues;
+    std::vector<std::uint32_t> breaks;
+    std::vector<std::uint32_t> continues;
     std::vector<std::vector<Case>> selections;
-    std::vector<std::vector<ObjectId>> scopes;
     std::map<Scalar, std::size_t> temporaries_used;
   };
   struct Call {
@@ -127,10 +121,11 @@ class Translator {
   Frame& current() { return frames_[now_.frame]; }
   void lower_instances();
   void lower_body(const Instance& instance, bool releases);
+  void end_thread(ContextId context);
   void start_parameters(FunctionId function, Root root);
   void start_global(ObjectId id, RegionId region);
   VarId temporary(Scalar scalar);
-  ExprId kept(ExprId value, Scalar scalar);
+  ExprId kept(ExprId value, Scalar scalar, bool even_a_constant = false);
   [[noreturn]] void refuse(Position position, std::string what) const;
   void describe(Position position, Position end, const std::function<std::string()>& normal);
   StmtId error(SiteKind kind, std::string message);
@@ -175,7 +170,7 @@ class Translator {
 
   // translate_statements.cpp
   void statement(StatementId id);
-  void block(const Statement& it);
+  void block(StatementId id);
   bool attempt(const Subject& subject, const std::function<void()>& lower);
   void simple(StatementId id, const std::function<void()>& lower);
   void assign_unknown(const Statement& it);
@@ -186,7 +181,7 @@ class Translator {
   void selection(const Statement& it);
   void label(const Statement& it);
   void leave(StatementId id);
-  void jump_out(const std::vector<Target>& targets);
+  void jump_out(StatementId id, const std::vector<std::uint32_t>& targets);
   std::uint32_t label_node(const std::string& name);
 
   // translate_calls.cpp
@@ -211,6 +206,7 @@ class Translator {
   ExprId end_program(const Call& call);
   ExprId atomic_bracket(const Call& call);
   ExprId output(const Call& call);
+  void read_string(ExpressionId id);
   ExprId no_effect(const Call& call);
   ExprId first_argument(const Call& call);
   ExprId allocate(const Call& call);
@@ -228,6 +224,8 @@ class Translator {
                  const std::function<ExprId(ExprId)>& next);
   ExprId reset(const Call& call);
   ExprId lock(const Call& call);
+  [[nodiscard]] bool only_tries(const Call& call) const;
+  ExprId refusal(const Call& call, ExprId busy);
   ExprId read_lock(const Call& call);
   ExprId read_unlock(const Call& call);
   ExprId wait(const Call& call);
@@ -240,6 +238,15 @@ class Translator {
   ExprId exit_thread(const Call& call);
   ExprId own_thread(const Call& call);
   ExprId same_thread(const Call& call);
+
+  // mutex_kinds.cpp
+  static Builtin mutex_kind_named(const std::string& name);
+  ExprId set_mutex_kind(const Call& call);
+  ExprId start_mutex(const Call& call);
+  ExprId lock_by_kind(const Call& call);
+  ExprId unlock_by_kind(const Call& call);
+  ExprId unlocked(ExprId mutex);
+  ExprId is_own(ExprId mutex);
 
   const Program& program_;
   Settings settings_;
@@ -257,10 +264,14 @@ class Translator {
   std::optional<ThreadCalls> threads_;
   Locals locals_;
   std::set<FunctionId> warned_;
+  /// `argv` and `envp`.
+  std::set<ObjectId> command_line_;
 
   std::vector<Instance> instances_;
   std::map<FrameId, std::size_t> shared_instances_;
   Activation now_;
+  /// Where `pthread_exit` leads in this flow.
+  std::optional<std::uint32_t> thread_end_;
   /// Nothing else runs, so no access is a step of its own.
   bool alone_ = false;
   /// A property is being lowered, which can hold no statements.

@@ -56,6 +56,7 @@ class Compilation {
       : unit_(unit), sources_(sources), warnings_(warnings), index_(CLANG(createIndex)(0, 0)) {
     texts_[prelude_path] = prelude;
     texts_["/usr/include/assert.h"] = assert_header;
+    texts_["/usr/include/threads.h"] = threads_header;
     for (const FileId id : unit.before)
       texts_[prelude_path] += line_marker(sources[id].path) + sources[id].text;
     std::string& main = texts_[sources[unit.file].path] = sources[unit.file].text;

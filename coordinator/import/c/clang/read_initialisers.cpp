@@ -33,7 +33,13 @@ void Reader::fill_list(Expression& list, CXCursor cursor, const Field& whole) {
     for (const CXCursor item : items) {
       if (item.kind == CXCursor_InitListExpr) {
         fill_list(list, item, whole);
-      } else if (evaluated(item).value_or(0) != 0) {
+      } else if (evaluated(item).value_or(0) == 0) {
+        continue;
+      } else if (program_[whole.type].name == "pthread_mutex_t") {
+        // Its kind is the only member that does not start as zero.
+        list.operands.push_back(expression(item));
+        list.parts.push_back(whole);
+      } else {
         refuse(list, "a lock of a special kind");
       }
     }

@@ -78,12 +78,24 @@ void Reader::read() {
     if (declaration.kind == CXCursor_VarDecl) {
       define_object(declaration);
     } else if (declaration.kind == CXCursor_FunctionDecl) {
+      refuse_hooks(declaration);
       function(declaration);
     } else {
       note_constants(declaration);
     }
   }
   define_wanted();
+}
+
+// Nothing calls these, so they would never be refused where they are used.
+void Reader::refuse_hooks(CXCursor function) const {
+  const std::vector<CXCursor> parts = children(function);
+  if (std::ranges::count(parts, CXCursor_UnexposedAttr, &CXCursor::kind) == 0) return;
+  const std::string text = text_of(CLANG(getCursorPrettyPrinted)(function, nullptr));
+  for (const std::string hook : {"constructor", "destructor"}) {
+    if (text.find("__attribute__((" + hook) < text.find('{'))
+      sources_.fail(start_of(function), "trawl cannot model the attribute '" + hook + '\'');
+  }
 }
 
 void Reader::note_constants(CXCursor declaration) {

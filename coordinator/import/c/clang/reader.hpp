@@ -69,6 +69,7 @@ class Reader {
   FunctionId function(CXCursor declaration);
   void define_function(CXCursor definition);
   void define_wanted();
+  void refuse_hooks(CXCursor function) const;
   void note_constants(CXCursor declaration);
 
   // read_expressions.cpp

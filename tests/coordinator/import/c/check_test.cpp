@@ -51,6 +51,81 @@ const std::vector<Case>& cases() {
       {"dead_frame", violated, "dangling",
        "int *f(int *old) { int x = 1; if (old) *old = 2; return &x; } int main() { f(f(0)); }"},
       {"dead_scope", violated, "dangling", "int main() { int *p; { int x = 1; p = &x; } return *p; }"},
+      {"left_by_goto", violated, "dangling",
+       "int main() { int *p; { int x = 1; p = &x; goto out; } out: return *p; }"},
+      {"left_before_its_declaration", violated, "dangling",
+       "int main() { int *p = 0; for (;;) { top: if (p) break; int x = 1; p = &x; goto top; } return *p; }"},
+      {"goto_within_its_block", holds, "",
+       "int main() { int x = 1, *p = &x; { int y = ({ goto in; in:; 2; }); goto on; } on: assert(*p == 1); "
+       "}"},
+      {"dead_literal", violated, "dangling", "int main() { int *p; { p = &(int){1}; } return *p; }"},
+      {"dead_in_an_expression", violated, "dangling", "int main() { return *({ int x = 1; &x; }); }"},
+      {"left_by_pthread_exit", violated, "dangling", R"(#include <pthread.h>
+int *p; void quit() { pthread_exit(0); } void *f(void *a) { int x = 1; p = &x; quit(); }
+int main() { pthread_t t; pthread_create(&t, 0, f, 0); pthread_join(t, 0); *p = 2; })"},
+      {"block_in_an_integer", violated, "dangling", R"(#include <stdlib.h>
+int *make() { return malloc(4); }
+int main() { int *p = make(); long n = ~(long)p; free(p); make(); *(int *)~n = 1; })"},
+      {"block_in_an_untyped_block", violated, "dangling", R"(#include <stdlib.h>
+void *make() { return malloc(8); }
+int main() { int **box = make(); *box = make(); free(*box); make(); **box = 1; })"},
+      {"variable_in_a_union", unknown, "may dangle",
+       "union { int *p; char c; } u; void f() { int x; u.p = &x; } int main() { f(); *u.p = 1; }"},
+      {"live_variable_in_an_integer", holds, "",
+       "void f() { int x = 1; long n = (long)&x; *(int *)n = 2; assert(x == 2); } int main() { f(); }"},
+      {"printed_string", violated, "null pointer",
+       "#include <stdio.h>\nchar *s; int main() { printf(\"%p %% %*d\", s, 1, 2); printf(\"%d %s\", 1, s); "
+       "}"},
+      {"printed_values", holds, "", R"(#include <stdio.h>
+int main() { char *s = 0, b[] = "b"; fprintf(stderr, "%p %.0s %s %f\n", s, s, b, 1.5); puts(b); })"},
+      {"undefined_may_do_anything", unknown, "'reset' is called",
+       "int n; void reset(int); int main() { reset(1); assert(n == 0); }"},
+      {"undefined_is_not_reached", holds, "", "int n; void reset(int); int main() { if (n) reset(1); }"},
+      {"search_passes_undefined", violated, "assert(f(1) != 7)",
+       "int f(int); int main() { assert(f(1) != 7); }"},
+      {"command_line", unknown, "'argv'", "int main(int argc, char **argv) { return argc > 1 && *argv[1]; }"},
+      {"constructor", refused, "'constructor'",
+       "int n; __attribute__((constructor)) void f(void) { n = 1; } int main() { assert(!n); }"},
+      {"more_strings", holds, "", R"(#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+int main() { char b[9] = " -4"; strncat(b, "2x4y", 3); assert(atoi(b) == -42 && strnlen(b, 9) == 6);
+  assert(strrchr(b, '4') == b + 5 && strstr(b, "2x") == b + 3 && !strstr(b, "y") && memchr(b, '4', 3) == b + 2);
+  assert(toupper(b[4]) == 'X' && isdigit(b[2]) && !isalpha(b[1])); })"},
+      {"assumption_in_a_section_is_no_deadlock", holds, "", R"(#include <pthread.h>
+int m, x; void __VERIFIER_atomic_take(void) { x = 1; __VERIFIER_assume(m); x = 0; }
+void *f(void *a) { __VERIFIER_atomic_take(); }
+int main() { pthread_t t; pthread_create(&t, 0, f, 0); assert(!x); pthread_join(t, 0); })"},
+      {"lock_in_a_section_is_one", violated, "no thread can move", R"(#include <pthread.h>
+pthread_mutex_t m; void __VERIFIER_atomic_take(void) { pthread_mutex_lock(&m); }
+void *f(void *a) { __VERIFIER_atomic_take(); }
+int main() { pthread_t t; pthread_create(&t, 0, f, 0); f(0); pthread_join(t, 0); })"},
+      {"deadlock_for_some_inputs", violated, "no thread can move", R"(#include <semaphore.h>
+sem_t s; int main() { int n = __VERIFIER_nondet_int(); __VERIFIER_assume(n > 0); sem_init(&s, 0, n - 1); sem_wait(&s); })"},
+      {"mutex_kinds", holds, "", R"(#define _GNU_SOURCE
+#include <errno.h>
+#include <pthread.h>
+pthread_mutex_t r = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP, e; int n;
+void *f(void *a) { pthread_mutex_lock(&r); pthread_mutex_lock(&r); n++; pthread_mutex_unlock(&r); n++; pthread_mutex_unlock(&r);
+  assert(pthread_mutex_unlock(&r) == EPERM); }
+int main() { pthread_t t; pthread_create(&t, 0, f, 0); f(0); pthread_join(t, 0); assert(n == 4);
+  pthread_mutexattr_t a; pthread_mutexattr_init(&a); pthread_mutexattr_settype(&a, PTHREAD_MUTEX_ERRORCHECK);
+  pthread_mutex_init(&e, &a); assert(!pthread_mutex_lock(&e) && pthread_mutex_lock(&e) == EDEADLK); })"},
+      {"plain_mutex_is_not_recursive", violated, "no thread can move",
+       "#include <threads.h>\nmtx_t m; int main() { mtx_init(&m, mtx_plain); mtx_lock(&m); mtx_lock(&m); }"},
+      {"timed_waits_end", violated, "reach_error", R"(#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+pthread_mutex_t m; pthread_cond_t c; sem_t s;
+int main() { struct timespec t; clock_gettime(CLOCK_REALTIME, &t); t.tv_sec++; pthread_mutex_lock(&m);
+  if (pthread_cond_timedwait(&c, &m, &t) == ETIMEDOUT && pthread_mutex_timedlock(&m, &t) == ETIMEDOUT &&
+      sem_timedwait(&s, &t) && errno == ETIMEDOUT) reach_error(); })"},
+      {"c11_threads", holds, "", R"(#include <threads.h>
+mtx_t m; cnd_t c; once_flag once = ONCE_FLAG_INIT; int n, starts; void start(void) { starts++; }
+int f(void *a) { call_once(&once, start); mtx_lock(&m); n = starts; cnd_signal(&c); mtx_unlock(&m); return -7; }
+int main() { thrd_t t; int r; mtx_init(&m, mtx_plain | mtx_recursive); cnd_init(&c);
+  assert(thrd_create(&t, f, 0) == thrd_success); call_once(&once, start);
+  mtx_lock(&m); while (!n) cnd_wait(&c, &m); mtx_unlock(&m); thrd_join(t, &r); assert(r == -7 && n == 1); })"},
       {"reused_block", violated, "dangling",
        "#include <stdlib.h>\nint *make() { return malloc(4); } int main() { int *p = make(); free(p); "
        "make(); *p = 1; }"},
@@ -184,6 +259,16 @@ TEST(CPrograms, TheExampleNeedsItsLoopAndItsSignal) {
   EXPECT_THAT(run_trawl(folder, {"check", example, "-D", "WAIT=if"}).out, HasSubstr("assertion"));
   EXPECT_THAT(run_trawl(folder, {"check", example, "-D", "WAKE=pthread_cond_signal"}).out,
               HasSubstr("no thread can move"));
+}
+
+TEST(CPrograms, WorkersGrowThreadsAndWiden) {
+  const ScratchFolder folder;
+  const std::string programs = TRAWL_SOURCE_DIR "/configs/bench/c/";
+  EXPECT_EQ(run_trawl(folder, {"check", programs + "ticket_lock.c", "-D", "N=2", "--workers", "2"}).status,
+            holds);
+  folder.write("p.c",
+               "int main() { int n = __VERIFIER_nondet_int(), a = n, b = n; for (;;) assert(a++ == b++); }");
+  EXPECT_EQ(run_trawl(folder, {"check", "p.c", "--workers", "2"}).status, holds);
 }
 
 TEST(CPrograms, SeveralFilesAreLinkedAndKeptWithTheirTraces) {
