@@ -7,6 +7,7 @@
 #include "coordinator/cli/shared_options.hpp"
 #include "coordinator/export/json.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/testing/model_doubts.hpp"
 #include "coordinator/testing/projection.hpp"
 #include "coordinator/testing/timed_trace.hpp"
 #include "worker/conformance/behaviours.hpp"
@@ -121,7 +122,8 @@ class Project final : public Command {
       stand_ins.add(port == none<testing::PortId> ? none<EventId>
                                                   : component.interface.ports[port].events[0]);
     if (!component.interface.ports.empty())
-      component.behaviours = conformance::behaviours_of(std::move(model), stand_ins, bounds_);
+      component.behaviours =
+          conformance::behaviours_of(testing::with_doubts(std::move(model)), stand_ins, bounds_);
     return component;
   }
 

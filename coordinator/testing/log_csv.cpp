@@ -1,47 +1,79 @@
 #include <algorithm>
+#include <array>
 
 #include "coordinator/testing/log_syntax.hpp"
 
 namespace trawl::testing {
 namespace {
 
+/// The most frequent outside quotes. Of equals the comma is last, since numbers may have one.
+char separator_in(std::string_view line) {
+  constexpr std::string_view marks = "\t;,";
+  std::array<std::size_t, marks.size()> counts{};
+  bool quoted = false;
+  for (const char letter : line) {
+    quoted ^= letter == '"';
+    if (!quoted && marks.find(letter) != std::string_view::npos) ++counts.at(marks.find(letter));
+  }
+  const auto most = std::ranges::max_element(counts);
+  return *most == 0 ? ',' : marks[most - counts.begin()];
+}
+
 class CsvSyntax final : public LogSyntax {
  public:
   explicit CsvSyntax(LogLines& lines) : lines_(lines) {}
 
   void parse(std::string_view line, LogRecord& record) override {
-    const bool first = columns_.empty();
-    if (first) separator_ = line[std::min(line.find_first_of(",;\t"), line.size() - 1)];
-    if (separator_ != ';' && separator_ != '\t') separator_ = ',';
+    if (separator_ == 0) {
+      const bool declared = line.size() == 5 && line.starts_with("sep=");
+      separator_ = declared ? line.back() : separator_in(line);
+      if (declared) return;
+    }
     split(line);
-    if (first && read_header()) return;
+    if (columns_.empty() && (std::ranges::all_of(cells_, &std::string::empty) || read_header())) return;
+    const LogWord::Form form = separator_ == ';' ? LogWord::Form::comma_cell : LogWord::Form::cell;
     for (std::size_t i = 0; i < cells_.size(); ++i) {
-      const LogPart part = i < columns_.size() ? columns_[i] : LogPart::value;
-      if (part == LogPart::value) {
-        record.values.push_back({std::move(cells_[i]), LogWord::Form::cell});
+      const Column column = i < columns_.size() ? columns_[i] : Column{LogPart::value, UINT32_MAX};
+      if (column.part == LogPart::value) {
+        add_value(record, {std::move(cells_[i]), form, column.rank});
       } else {
-        // Where cells end in semicolons, decimals are written with commas.
-        if (separator_ == ';' && (part == LogPart::time || part == LogPart::delay))
-          std::ranges::replace(cells_[i], ',', '.');
-        set_part(record, part, cells_[i]);
+        if (column.part == LogPart::time || column.part == LogPart::delay) mend_time(cells_[i], form);
+        set_part(record, column.part, cells_[i]);
       }
     }
     while (!record.values.empty() && record.values.back().text.empty()) record.values.pop_back();
   }
 
  private:
+  struct Column {
+    LogPart part;
+    std::uint32_t rank = 0;
+  };
+
+  /// A date has its own rule for commas.
+  static void mend_time(std::string& text, LogWord::Form form) {
+    if (text.find(':') == std::string::npos) mend_decimal_comma(text, form);
+  }
+
   /// False if the first row is an entry.
   bool read_header() {
-    for (const std::string& cell : cells_) columns_.push_back(part_named(cell));
-    const auto has = [&](LogPart part) { return std::ranges::count(columns_, part) > 0; };
+    for (const std::string_view cell : cells_) {
+      const std::string_view name = trimmed(cell.substr(0, cell.find_first_of("([")));  // Without a unit.
+      const LogPart part = part_named(name);
+      columns_.push_back({part, part == LogPart::value ? rank_of(name) : 0});
+    }
+    const auto has = [&](LogPart part) { return std::ranges::count(columns_, part, &Column::part) > 0; };
     const bool is_entry = cells_[0].empty() || (cells_[0][0] >= '0' && cells_[0][0] <= '9');
-    if (!has(LogPart::port) && is_entry) {
-      columns_ = {LogPart::time, LogPart::direction, LogPart::port};
+    if (!has(LogPart::port) && !(has(LogPart::input) && has(LogPart::output))) {
+      if (!is_entry)
+        throw BadLog{"the header has no column 'port'; a usual one is 'time,direction,port,values'"};
+      columns_ = {{LogPart::time}, {LogPart::direction}, {LogPart::port}};
       return false;
     }
-    if (!has(LogPart::port) && !(has(LogPart::input) && has(LogPart::output)))
-      throw BadLog{"the header has no column 'port'; a usual one is 'time,direction,port,values'"};
-    if (!has(LogPart::value)) std::ranges::replace(columns_, LogPart::other, LogPart::value);
+    if (has(LogPart::value)) return true;
+    for (Column& column : columns_) {
+      if (column.part == LogPart::other) column.part = LogPart::value;
+    }
     return true;
   }
 
@@ -81,8 +113,8 @@ class CsvSyntax final : public LogSyntax {
   }
 
   LogLines& lines_;
-  char separator_ = ',';
-  std::vector<LogPart> columns_;
+  char separator_ = 0;
+  std::vector<Column> columns_;
   std::vector<std::string> cells_;
 };
 

@@ -1,11 +1,15 @@
 #include <nlohmann/json.hpp>
+#include <set>
 
+#include "coordinator/export/words.hpp"
 #include "coordinator/testing/log_syntax.hpp"
 
 namespace trawl::testing {
 namespace {
 
 using Form = LogWord::Form;
+
+constexpr std::size_t most_remarks = 1000;
 
 /// It reads by events, which give a decimal as it is written and not as the nearest double.
 class JsonSyntax final : public LogSyntax, public nlohmann::json_sax<nlohmann::json> {
@@ -14,9 +18,19 @@ class JsonSyntax final : public LogSyntax, public nlohmann::json_sax<nlohmann::j
     if (!line.starts_with('{')) throw BadLog{"expected one JSON object on each line"};
     record_ = &record;
     depth_ = 0;
+    other_keys_.clear();
     nlohmann::json::sax_parse(line, this);
     if (record.port.empty() && record.time.empty() && record.delay.empty())
       throw BadLog{"the object has no 'port', 'input', 'output', 'time' or 'delta'"};
+    // An event under a key that is not known must not pass for a mere lapse of time.
+    for (const std::string& name : other_keys_) {
+      if (!record.port.empty()) {
+        if (remarks_.size() < most_remarks) remarks_.insert(name);
+      } else if (!remarks_.contains(name)) {
+        throw BadLog{"the object has the unknown key '" + one_line(name) +
+                     "', and no 'port', 'input' or 'output'"};
+      }
+    }
   }
 
   bool null() override { return part_ != LogPart::value || scalar("*", Form::bare); }
@@ -34,7 +48,10 @@ class JsonSyntax final : public LogSyntax, public nlohmann::json_sax<nlohmann::j
   bool end_object() override { return leave(); }
   bool end_array() override { return leave(); }
   bool key(string_t& name) override {
-    if (depth_ == 1) part_ = part_named(name);
+    if (depth_ != 1) return true;
+    part_ = part_named(name);
+    rank_ = rank_of(name);
+    if (part_ == LogPart::other) other_keys_.push_back(name);
     return true;
   }
 
@@ -55,14 +72,18 @@ class JsonSyntax final : public LogSyntax, public nlohmann::json_sax<nlohmann::j
   }
 
   bool scalar(const std::string& text, Form form) {
-    if (part_ == LogPart::value) record_->values.push_back({text, form});
+    if (part_ == LogPart::value) add_value(*record_, {text, form, rank_});
     set_part(*record_, part_, text);
     return true;
   }
 
   LogRecord* record_ = nullptr;
   LogPart part_ = LogPart::other;
+  std::uint32_t rank_ = 0;
   std::size_t depth_ = 0;
+  std::vector<std::string> other_keys_;
+  /// Keys that are known to tell no event, as they have stood beside one.
+  std::set<std::string> remarks_{"comment", "note"};
 };
 
 }  // namespace

@@ -24,24 +24,36 @@ std::string with_dots(std::string name) {
 
 PortNames::PortNames(const Model& model, const Interface& interface) : interface_(&interface) {
   for (const Port& port : interface.ports) {
-    for (const EventId event : port.events) {
-      std::set<std::string> names{port.name, port.bare_name};
-      if (const MachineId machine = model.events[event].machine; machine != none<MachineId>)
-        names.insert(model.machines[machine].name + "." + port.bare_name);
-      for (const std::string& name : names) {
-        add(name, port, event);
-        add(model.name + "." + name, port, event);
-      }
-    }
+    for (const EventId event : port.events) add(model, port, event, false);
+  }
+  for (const EventId id : model.events.ids()) {
+    const Event& event = model.events[id];
+    if (interface.port_of[id] != none<PortId>) continue;
+    if (event.kind != EventKind::input && event.kind != EventKind::output) continue;
+    const Direction direction = event.kind == EventKind::input ? Direction::input : Direction::output;
+    add(model, idle_ports_.emplace_back(Port{event.name, event.name, direction, {}, {id}}), id, true);
   }
 }
 
-void PortNames::add(const std::string& name, const Port& port, EventId event) {
-  Meaning& meaning = meanings_.at(static_cast<std::size_t>(port.direction))[name];
-  auto form =
-      std::ranges::find_if(meaning, [&](const Form& other) { return other.port->fields == port.fields; });
-  if (form == meaning.end()) form = meaning.insert(form, {&port, {}});
-  form->events.push_back(event);
+// A name that some port in use has never stands for an idle one.
+void PortNames::add(const Model& model, const Port& port, EventId event, bool idle) {
+  std::set<std::string> names{port.name, port.bare_name};
+  if (const MachineId machine = model.events[event].machine; machine != none<MachineId>)
+    names.insert(model.machines[machine].name + "." + port.bare_name);
+  for (const std::string& own : names) {
+    const auto in_use = [&](const auto& meanings) {
+      const auto found = meanings.find(own);
+      return found != meanings.end() && !found->second[0].idle;
+    };
+    if (idle && std::ranges::any_of(meanings_, in_use)) continue;
+    for (const std::string& name : {own, model.name + "." + own}) {
+      Meaning& meaning = meanings_.at(static_cast<std::size_t>(port.direction))[name];
+      auto form =
+          std::ranges::find_if(meaning, [&](const Form& other) { return other.port->fields == port.fields; });
+      if (form == meaning.end()) form = meaning.insert(form, {&port, idle, {}});
+      form->events.push_back(event);
+    }
+  }
 }
 
 const PortNames::Meaning* PortNames::look_up(const std::string& name, Direction direction) const {

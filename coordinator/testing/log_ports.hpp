@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -17,6 +18,8 @@ class PortNames {
   struct Form {
     /// The first of them.
     const Port* port = nullptr;
+    /// No statement uses them, so the types of their values are not known.
+    bool idle = false;
     /// Those that logs show; empty if all are hidden.
     std::vector<EventId> events;
   };
@@ -33,11 +36,12 @@ class PortNames {
   void hide(const std::vector<EventId>& events);
 
  private:
-  void add(const std::string& name, const Port& port, EventId event);
+  void add(const Model& model, const Port& port, EventId event, bool idle);
   [[nodiscard]] const Meaning* look_up(const std::string& name, Direction direction) const;
   [[noreturn]] void refuse(const std::string& name) const;
 
   const Interface* interface_;
+  std::deque<Port> idle_ports_;
   std::array<std::unordered_map<std::string, Meaning>, 2> meanings_;  // By direction.
 };
 

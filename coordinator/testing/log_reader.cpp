@@ -19,6 +19,10 @@ std::string format_by_name(const std::string& path) {
 
 std::string format_by_line(std::string_view line) {
   if (line.starts_with('{')) return "jsonl";
+  if (line.starts_with("sep=") || line.starts_with('"')) return "csv";
+  const LogPart first = part_named(line.substr(0, line.find('\t')));
+  const bool heads_table = first == LogPart::time || first == LogPart::delay || first == LogPart::port;
+  if (heads_table && line.find('=') == std::string_view::npos) return "csv";
   const std::size_t mark = line.find_first_of(",;=?!(");
   return mark < line.size() - 1 && (line[mark] == ',' || line[mark] == ';') && !line.starts_with("TRACE") &&
                  line.substr(0, mark).find("put ") == std::string_view::npos
@@ -104,6 +108,9 @@ void LogReader::read_values(const Port& port, conformance::Observation& observat
     const auto is_text = [&](std::size_t index) {
       return index < fields.size() && fields[index].sort == Sort::text;
     };
+    // In a table with a column for each port's values, the others are empty.
+    if (words.size() > fields.size())
+      std::erase_if(words, [](const LogWord& word) { return word.text.empty(); });
     if (words.size() == 1 && fields.size() > 1 && words[0].text.find(',') != std::string::npos)
       split_values(std::exchange(words, {})[0].text, words);
     while (is_text(words.size())) words.push_back({"", LogWord::Form::cell});
@@ -113,6 +120,8 @@ void LogReader::read_values(const Port& port, conformance::Observation& observat
         fmt::format("'{}' takes {}, not {}", record_.port, counted(fields.size(), "value"), words.size())};
   observation.values.resize(words.size());
   for (std::size_t i = 0; i < words.size(); ++i) {
+    if (fields[i].sort != Sort::text && fields[i].names.empty())
+      mend_decimal_comma(words[i].text, words[i].form);
     if (read_value(words[i], fields[i], observation.values[i])) continue;
     throw BadLog{fmt::format("value {} of '{}' must be {}, not '{}'", i + 1, record_.port,
                              type_text(fields[i]), one_line(words[i].text))};
@@ -122,6 +131,7 @@ void LogReader::read_values(const Port& port, conformance::Observation& observat
 // Where ports of one name differ in their fields, the values tell which it may be.
 void LogReader::read_event(const PortNames::Meaning& meaning, conformance::Observation& observation) {
   if (meaning.size() == 1) {
+    if (meaning[0].idle) record_.values.clear();
     read_values(*meaning[0].port, observation);
     observation.events = meaning[0].events;
     return;

@@ -3,12 +3,15 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "coordinator/export/words.hpp"
 
 namespace trawl::testing {
 namespace {
+
+constexpr std::string_view digits = "0123456789";
 
 bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 
@@ -118,7 +121,7 @@ LogPart part_named(std::string_view name) {
       {"dir", LogPart::direction}, {"kind", LogPart::direction}, {"event", LogPart::port},
       {"signal", LogPart::port},   {"value", LogPart::value},    {"v", LogPart::value},
       {"args", LogPart::value},    {"arg", LogPart::value}};
-  const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  const std::string_view stem = name.substr(0, name.find_last_not_of(digits) + 1);
   for (const auto& [known, part] : names) {
     if (same_letters(part == LogPart::value ? stem : name, known)) return part;
   }
@@ -150,6 +153,30 @@ void set_part(LogRecord& record, LogPart part, std::string_view text) {
       return;
     default: return;
   }
+}
+
+std::uint32_t rank_of(std::string_view name) {
+  std::uint32_t rank = 0;
+  std::from_chars(name.begin() + (name.find_last_not_of(digits) + 1), name.end(), rank);
+  return rank;
+}
+
+void add_value(LogRecord& record, LogWord word) {
+  const auto place = std::ranges::upper_bound(record.values, word.rank, {}, &LogWord::rank);
+  record.values.insert(place, std::move(word));
+}
+
+void mend_decimal_comma(std::string& text, LogWord::Form form) {
+  if (form != LogWord::Form::cell && form != LogWord::Form::comma_cell) return;
+  const std::size_t comma = text.find(',');
+  if (comma == std::string::npos || comma != text.rfind(',') || text.find('.') != std::string::npos) return;
+  const std::size_t first = text.find_first_of(digits);
+  if (first > comma) return;
+  if (form == LogWord::Form::cell && text.size() - comma == 4 && comma - first <= 3 && text[first] != '0') {
+    throw BadLog{"the comma in '" + one_line(text) +
+                 "' could mark decimals or thousands; write a point, or put semicolons between cells"};
+  }
+  text[comma] = '.';
 }
 
 void split_values(std::string_view text, std::vector<LogWord>& values) {

@@ -15,11 +15,14 @@ namespace trawl::testing {
 struct LogWord {
   enum class Form : std::uint8_t {
     bare,
-    quoted,  ///< Its escapes are undone.
-    cell,    ///< Of a table, where quotes tell nothing.
+    quoted,      ///< Its escapes are undone.
+    cell,        ///< Of a table, where quotes tell nothing.
+    comma_cell,  ///< Likewise, between semicolons: a comma in a number is its decimal mark.
   };
   std::string text;
   Form form = Form::bare;
+  /// The number in the name of its column or key.
+  std::uint32_t rank = 0;
 };
 
 /// One entry of a log in any format: a time, an event, or both. What it lacks is empty.
@@ -49,6 +52,14 @@ LogPart part_named(std::string_view name);
 
 /// Puts `text` where `part` belongs. Values are left to the caller.
 void set_part(LogRecord& record, LogPart part, std::string_view text);
+
+/// 2 for `v2`; 0 if `name` ends in no number.
+std::uint32_t rank_of(std::string_view name);
+/// Puts `word` after the values of its rank or a lower one.
+void add_value(LogRecord& record, LogWord word);
+
+/// Turns `1,5` in a cell into `1.5`. Throws BadLog if the comma could as well mark thousands.
+void mend_decimal_comma(std::string& text, LogWord::Form form);
 
 /// Appends the values in `1, "a b", {2, 3}`.
 void split_values(std::string_view text, std::vector<LogWord>& values);

@@ -160,6 +160,8 @@ bool read_value(const LogWord& word, const Field& field, Datum& datum) {
     return truth || same_letters(word.text, "false") || word.text == "0";
   }
   if (!field.names.empty() && read_name(word.text, field, datum.number)) return true;
+  // The numbers behind classes are not those of their members.
+  if (!field.names.empty() && field.names.begin()->second.starts_with('[')) return false;
   return read_number(word.text, datum.number) &&
          (field.sort == Sort::rational || datum.number.get_den() == 1);
 }

@@ -9,6 +9,7 @@
 #include "common/errors.hpp"
 #include "common/model/walk.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/testing/chart_system.hpp"
 
 namespace trawl::testing {
 namespace {
@@ -161,8 +162,11 @@ class Projector {
 }  // namespace
 
 std::vector<EventId> project_onto(Model& model, const std::vector<std::string>& machines) {
-  if (machines.empty()) return {};
-  return Projector(model, machines_named(model, machines)).run();
+  std::set<MachineId> inside;
+  if (model.language == "lsc") inside = as_chart_system(model);
+  if (!machines.empty()) inside = machines_named(model, machines);
+  if (machines.empty() && (inside.empty() || inside.size() == model.machines.size())) return {};
+  return Projector(model, std::move(inside)).run();
 }
 
 std::vector<std::string> components_of(const Model& model) {

@@ -12,7 +12,8 @@ namespace trawl::testing {
 /// the others' own inputs and outputs are no longer seen. The behaviour stays that of the whole system, and
 /// only the component's transitions count as written.
 ///
-/// Returns the events that were the others' inputs. With no names it does nothing. Throws InputError.
+/// Returns the events that were the others' inputs. With no names it does nothing, but that Live Sequence
+/// Charts get the interface of their objects that are not external. Throws InputError.
 std::vector<EventId> project_onto(Model& model, const std::vector<std::string>& machines);
 
 /// The machines that take part in some message, and that lie in no other such machine.

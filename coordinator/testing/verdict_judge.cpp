@@ -11,6 +11,7 @@
 #include "coordinator/run/stopwatch.hpp"
 #include "coordinator/testing/log_reader.hpp"
 #include "coordinator/testing/log_values.hpp"
+#include "coordinator/testing/model_doubts.hpp"
 #include "coordinator/testing/projection.hpp"
 #include "coordinator/testing/verdict_words.hpp"
 #include "partition/cores.hpp"
@@ -31,11 +32,13 @@ constexpr std::uint64_t patience = 400'000;
 constexpr int most_imports = 6;
 
 std::vector<EventId> hidden_events(const VerdictRequest& request, const Model& model,
-                                   const Interface& interface, const PortNames& names) {
+                                   const PortNames& names) {
   std::set<EventId> hidden;
   try {
-    for (const Port& port : interface.ports) {
-      if (!request.observed.empty()) hidden.insert(port.events.begin(), port.events.end());
+    for (const EventId id : model.events.ids()) {
+      const EventKind kind = model.events[id].kind;
+      if (!request.observed.empty() && (kind == EventKind::input || kind == EventKind::output))
+        hidden.insert(id);
     }
     for (const std::string& name : request.observed) {
       for (const EventId event : names.events_of(name)) hidden.erase(event);
@@ -62,8 +65,8 @@ struct LogJudge::Prepared {
       : others_inputs(project_onto(model, request.component)),
         interface(interface_of(model)),
         names(model, interface),
-        unseen(hide(names, hidden_events(request, model, interface, names), others_inputs)),
-        watched(std::move(model), unseen) {}
+        unseen(hide(names, hidden_events(request, model, names), others_inputs)),
+        watched(with_doubts(std::move(model)), unseen) {}
 
   std::vector<EventId> others_inputs;
   Interface interface;
@@ -118,8 +121,15 @@ class LogJudge::Reading {
       if (verdict.verdict == TestVerdict::pass || judgement.doubt.empty()) return verdict;
       if (!best || verdict.events >= best->events) best = std::move(verdict);
       const bool gave_up = judgement.kind == Judgement::Kind::given_up;
-      if (!can_reread_ || gave_up || !make_room(judgement)) return *best;
+      if (!can_reread_ || ((gave_up || !make_room(judgement)) && !stop_splitting(judgement))) return *best;
     }
+  }
+
+  /// One state with unknowns may stand for more cases than there is room for.
+  bool stop_splitting(const Judgement& judgement) {
+    if (!judgement.has_cases || !judgement.too_many_states) return false;
+    rules_.splits = false;
+    return true;
   }
 
   bool make_room(const Judgement& judgement) {

@@ -74,9 +74,15 @@ class Walk {
   void make_state(Value condition) {
     const Context* state = runner_.settle(condition, matcher_.elapsed());
     if (state == nullptr) return;
+    const auto cases = rules_.splits && !state->path.empty() ? runner_.split(*state) : std::nullopt;
+    if (!cases) return pack(*state);
+    for (const Context& each : *cases) pack(each);
+  }
+
+  void pack(const Context& state) {
     const std::uint64_t target = place_ + matcher_.count();
     made_.push(target);
-    runner_.pack(*state, window_[target].states.size() >= few_states, made_);
+    runner_.pack(state, window_[target].states.size() >= few_states, made_);
   }
 
   // To compare states ends the life of all values, so it waits until the step is over.
@@ -128,6 +134,7 @@ Judgement LogFollower::follow(ObservationSource& log, const Rules& rules) {
                    " states between two events was reached (--max-states)";
   judgement.doubt = doubts.cause;
   judgement.too_many_states = doubts.too_many_states;
+  judgement.has_cases = doubts.has_cases;
   judgement.outgrown = doubts.outgrown;
   return judgement;
 }

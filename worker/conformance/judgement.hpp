@@ -21,6 +21,8 @@ struct Rules {
   std::uint32_t most_states = 0;
   /// How often that may be too few before the log is given up.
   std::uint64_t most_overflows = UINT64_MAX;
+  /// Whether remainders and products of unknowns with few values are followed value by value.
+  bool splits = true;
   Deadline deadline = Deadline::max();
 };
 
@@ -59,8 +61,9 @@ struct Judgement {
 
   /// If not empty, why the model may accept more than was found.
   std::string doubt;
-  /// What might remove the doubt: more states, or more room at these `outgrown` sites.
+  /// What might remove the doubt: more states, no splits, or more room at these `outgrown` sites.
   bool too_many_states = false;
+  bool has_cases = false;
   std::set<std::uint32_t> outgrown;
 };
 

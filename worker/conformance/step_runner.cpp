@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/term/numbers.hpp"
+#include "worker/conformance/cases.hpp"
 #include "worker/solver/formulas.hpp"
 
 namespace trawl::conformance {
@@ -30,7 +31,8 @@ StepRunner::StepRunner(const WatchedModel& watched)
       events_(watched),
       stopwatch_cell_(timed() ? engine_.map.first[watched.stopwatch] : 0),
       monotone_(engine_.analysis.monotone() && !engine_.analysis.reads_form()),
-      skips_waits_(monotone_ && watched.waits_add_up) {
+      skips_waits_(monotone_ && watched.waits_add_up),
+      has_gaps_(std::ranges::count(watched.model.sites, doubt_key, &Site::key) > 0) {
   if (timed() && engine_.analysis.may_be_symbolic(watched.stopwatch)) {
     constant_codec_ = make_symbolic_codec(watched.without_clocks, engine_.map, engine_.analysis,
                                           engine_.terms, plain_solver_, Merge::subsume);
@@ -94,6 +96,7 @@ void StepRunner::outcome(PathEnd ending) {
   if (!engine_.store.records()) return doubts.note("a step of the model is too long to record");
   faulted_ = ending == PathEnd::faulted;
   events_.read(engine_.store.log);
+  if (has_gaps_) doubt_gaps();
   if (events_.lacks_orders()) doubts.note("a step has too many inputs and outputs in parallel");
   // The interpreter must get to the end of its step, or it would be of no use for the next log.
   try {
@@ -181,6 +184,23 @@ Context* StepRunner::settle(Value condition, Value elapsed) {
   if (faulted_) return nullptr;
   if (timed()) settled_.cells[stopwatch_cell_] = terms().subtract(settled_.cells[stopwatch_cell_], elapsed);
   return &settled_;
+}
+
+std::optional<std::vector<Context>> StepRunner::split(const Context& state) {
+  std::vector<Context> cases = cases_of(terms(), state);
+  if (cases.empty()) return std::nullopt;
+  doubts.has_cases = true;
+  std::erase_if(cases, [this](const Context& each) { return !is_satisfiable(each.path); });
+  return cases;
+}
+
+// What the model leaves out of a step may be just what would make it fit the log.
+void StepRunner::doubt_gaps() {
+  for (const Note& note : engine_.store.log) {
+    if (note.kind != LogEntry::Kind::finding) continue;
+    const Site& site = watched_.model.sites[SiteId{note.id}];
+    if (site.key == doubt_key) doubts.note(site.message);
+  }
 }
 
 // A failed assertion leaves the behaviour as it is. After a fault, the model says nothing.

@@ -20,6 +20,8 @@ struct Doubts {
   /// The first cause; empty if there is none.
   std::string cause;
   bool too_many_states = false;
+  /// Some state was split into cases, which may be why there were too many.
+  bool has_cases = false;
   /// The keys of the `outgrown` sites that were reached.
   std::set<std::uint32_t> outgrown;
 
@@ -75,6 +77,9 @@ class StepRunner final : OutcomeSink {
   /// if the step faulted, which is a doubt.
   Context* settle(Value condition, Value elapsed);
 
+  /// The cases of what `settle` gave, by `cases_of`, without those that are impossible.
+  std::optional<std::vector<Context>> split(const Context& state);
+
   /// Appends a word that tells whether the state is made of constants, and then the state. Clocks that
   /// nothing can tell apart are made one if some value is not known, or with `widen`.
   void pack(const Context& context, bool widen, WordBuffer& out);
@@ -96,6 +101,7 @@ class StepRunner final : OutcomeSink {
   void put_in_constants(std::span<const Value> equations);
   bool is_satisfiable(std::span<const Value> formulas);
   void doubt_findings();
+  void doubt_gaps();
   std::uint64_t open_questions() const;
 
   const WatchedModel& watched_;
@@ -109,6 +115,7 @@ class StepRunner final : OutcomeSink {
   /// A state with more values has all the behaviour of one with fewer.
   bool monotone_;
   bool skips_waits_;
+  bool has_gaps_;
   std::uint64_t open_before_ = 0;
 
   const std::function<void()>* visit_ = nullptr;

@@ -20,6 +20,9 @@ enum class Meaning : std::uint8_t {
   accept,
 };
 
+/// The key of a site that marks where a model stops short of what it stands for. Its message says how.
+inline constexpr std::uint32_t doubt_key = UINT32_MAX;
+
 /// A model whose steps show when their inputs and outputs happen, and in which order they may be seen.
 struct WatchedModel {
   /// `unseen` are inputs and outputs that logs leave out; all but the outputs among them count as inputs.

@@ -1,6 +1,7 @@
 #include "coordinator/import/lsc/play_out.hpp"
 
 #include "coordinator/import/lsc/cut_marks.hpp"
+#include "coordinator/import/lsc/external_mark.hpp"
 #include "coordinator/import/lsc/parser.hpp"
 
 namespace trawl::lsc {
@@ -27,6 +28,7 @@ Setup playing(Builder& builder, const Charts& charts, Setup setup) {
   for (const Party& party : charts.parties) {
     builder.at(party.position);
     setup.machines.push_back(builder.machine(party.name, party.name, 1));
+    if (party.external) builder.model().machines[setup.machines.back()].locations[0].name = external_mark;
   }
   return setup;
 }

@@ -21,6 +21,9 @@ class Network {
   /// From now on `flag` is set whenever `within`, or a unit inside it, uses `port` in `direction`.
   void watch(const Symbol& port, Direction direction, const Unit& within, VarId flag);
 
+  /// Adds an event for each port to the environment that no statement has used, so that logs may name it.
+  void declare_idle_ports();
+
   /// The port that `name` denotes for `unit`.
   Symbol& port_of(Unit& unit, const Expression& name);
 

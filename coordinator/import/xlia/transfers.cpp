@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "coordinator/import/xlia/network.hpp"
@@ -61,6 +62,27 @@ void Network::communicate(const Statement& statement) {
   for (const auto& [end, flag] : watches_) {
     if (end.port == port && end.direction == direction && end.within->encloses(code_->actor())) {
       out_->emit(out_->set(flag, true));
+    }
+  }
+}
+
+void Network::declare_idle_ports() {
+  std::set<const Symbol*> busy;
+  for (const auto& [port, end] : ends_) {
+    if (end.channel != nullptr) busy.insert(port);
+  }
+  for (const auto& entry : events_) busy.insert(std::get<0>(entry.first));
+  for (const Unit& unit : units_->all()) {
+    for (const Symbol* port : unit.scope.declared) {
+      const Declaration& declared = *port->declaration;
+      if (declared.kind != Declaration::Kind::port && declared.kind != Declaration::Kind::signal) continue;
+      if (busy.contains(port)) continue;
+      const auto declare = [&](EventKind kind) {
+        out_->model().events.add(
+            {.kind = kind, .name = declared.name.text, .machine = unit.outermost_machine()});
+      };
+      if (declared.direction != Direction::output) declare(EventKind::input);
+      if (declared.direction != Direction::input) declare(EventKind::output);
     }
   }
 }

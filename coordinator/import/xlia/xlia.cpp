@@ -70,6 +70,7 @@ std::set<const Declaration*> lower(const SystemSyntax& syntax, const ImportOptio
   const StmtId run = control.run_system();
   const StmtId start = control.initialise_system();
   control.check();
+  network.declare_idle_ports();
 
   out.locate(syntax.system.name.position);
   const ExprId exited = code.exited() == none<VarId> ? out.boolean(false) : out.load(code.exited());

@@ -71,6 +71,33 @@ TEST(Reductions, StoreFewStates) {
   }
 }
 
+TEST(Reductions, KeepWhatMattersOfARendezvous) {
+  const auto model = [](const std::string& sent, const std::string& first, const std::string& second) {
+    return import_text(
+        "@xlia< system , 1.0 >:\nsystem< and > S { @property: port m(int, int); port n(int);"
+        "var int i = 0; var int a = 0; var int b = 0; var int c = 0; var int z = 0; @machine:"
+        "statemachine A { @region: state< start > s { transition --> s { i = (i + 1) % 50; output m(" +
+            sent +
+            "); } } }"
+            "statemachine B { @region: state< start > s { transition --> t { input m(a, b); } }"
+            " state t { transition --> s { output n(a); " +
+            first +
+            " } } }"
+            "statemachine C { @region: state< start > s { transition --> s { input n(c); " +
+            second +
+            " } } }"
+            "@com: connect< rdv > { output m; input m; } connect< rdv > { output n; input n; } }",
+        {.path = "test.xlia"});
+  };
+  const WholeGraph unread = whole_graph(prepare(model("i, 1", "guard b == 1;", ""), {}));
+  EXPECT_LE(unread.states, 4);
+  EXPECT_FALSE(unread.violated());
+  for (const Model& faulty : {model("i, 1", "", "guard c != 40;"), model("1, i", "guard b != 40;", ""),
+                              model("1 / (i - 40), 1", "", ""), model("i, 1", "", "z = 1 / (c - 40);")}) {
+    EXPECT_TRUE(whole_graph(prepare(faulty, {})).violated());
+  }
+}
+
 TEST(Reductions, HideNoError) {
   const std::vector<std::tuple<std::string, std::string, std::size_t>> cases{
       {"behind a local loop",

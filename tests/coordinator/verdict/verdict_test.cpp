@@ -196,6 +196,77 @@ TEST(Verdict, OverlooksAHiddenCounterThatNothingReads) {
          {{"output b(1)", "accepted"}, {"output b(2)", "wrong-values 1"}});
 }
 
+TEST(Verdict, FollowsHiddenInputsThroughRemaindersAndProducts) {
+  expect(system_of("", "var int x = 0; var int sum = 0; port input a(int); port output b(int);",
+                   {"state< start > s { transition --> t { input a(x); guard 0 <= x <= 40;"
+                    " sum = (sum * x + 1) % 23; } } state t { transition --> s { output b(sum % 10); } }"}),
+         {{"output b(1)\n" + repeated("output b(5)\noutput b(3)\noutput b(8)\n", 10), "accepted"},
+          {"output b(2)", "wrong-values 1"},
+          {"output b(1)\noutput b(7)\noutput b(10)", "wrong-values 3"}},
+         {"--hide", "a"});
+  // There is room for the unknown, and none for its cases.
+  expect(system_of("", "var int x = 0; var int y = 0; port input a(int); port output b(int);",
+                   {"state< start > s { transition --> t { input a(x); guard 0 <= x <= 99; y = x % 50; } }"
+                    "state t { transition --> u { output b(y); } } state u { }"}),
+         {{"output b(49)", "accepted"}, {"output b(50)", "wrong-values 1"}},
+         {"--hide", "a", "--max-states", "8"});
+}
+
+TEST(Verdict, JudgesEventsOnPortsThatNothingUses) {
+  const std::string model =
+      system_of("", "port input a; port output b; port input spare(int); port output alarm(int, bool);",
+                {"state< start > s { transition --> s { input a; output b; } }"});
+  expect(model, {{"input a\noutput b\noutput alarm(1, true)", "unexpected-output 3"},
+                 {"input spare(3)", "unexpected-input 1"},
+                 {"output spare(3)", "bad-log 1", "is an input"},
+                 {"output siren", "bad-log 1", "unknown port"}});
+  expect(model, {{"input a\noutput alarm(1, true)\noutput b", "accepted"}}, {"--hide", "alarm"});
+  expect(model, {{"output alarm(1, true)\noutput b", "accepted"}}, {"--only", "b"});
+}
+
+TEST(Verdict, TakesWhatChartsSendToExternalObjectsAsOutputs) {
+  const ScratchFolder folder;
+  const std::string shop =
+      "external object user\nobject till, bank\nmessage pay(1..3), receipt(1..3)\n"
+      "universal Pay { prechart { user -> till: pay(V) }\nmain { till -> bank: book\n";
+  expect(folder.write("plain.lsc", shop + "till -> user: receipt(V) } }"),
+         {{"input pay(2)\noutput receipt(2)\ninput pay(1)\noutput receipt(1)", "accepted"},
+          {"input pay(2)\noutput receipt(3)", "wrong-values 2"},
+          {"input pay(2)", "missing-output 1"},
+          {"input pay(2)\noutput book", "bad-log 2", "unknown port"}},
+         {"--complete"});
+  expect(
+      folder.write("timed.lsc",
+                   "external object user\nobject till\n"
+                   "universal Pay { prechart { user => till: pay }\nmain { T := Time\ntill -> user: receipt\n"
+                   "condition Time <= T + 3 } }"),
+      {{"delta = 7\ninput pay\ndelta = 3\noutput receipt", "accepted"},
+       {"delta = 7\ninput pay\ndelta = 4\noutput receipt", "late-output 4"},
+       {"input pay\ndelta = 4", "forbidden-silence 2"},
+       {"input pay\noutput receipt\ndelta = 9\ninput pay\ndelta = 4\noutput receipt", "late-output 6"}});
+}
+
+TEST(Verdict, NeverFailsWhereTheModelStopsShort) {
+  const ScratchFolder folder;
+  expect(folder.write("crowd.lsc",
+                      "external object user\nobject box\nmessage put(0..9, 0..1), got(0..9)\n"
+                      "universal Keep { prechart { user => box: put(V, W)\nuser => box: ask }\n"
+                      "main { box => user: got(V) } }\n"
+                      "universal Echo { prechart { user => box: ping }\nmain { box => user: pong } }"),
+         {{"input ping\noutput got(1)", "unexpected-output 2"},
+          {[] {
+             std::string log;
+             for (int value = 0; value < 20; ++value)
+               log += fmt::format("input put({}, {})\n", value / 2, value % 2);
+             return log;
+           }(),
+           "undecided 15", "more live copies"}});
+  expect(examples + "lsc/station.lsc",
+         {{"input openStation\ninput tap(2, expired)\noutput beep(2)", "accepted"},
+          {"input openStation\ninput tap(2, expired)\noutput beep(3)", "wrong-values 3"}});
+  expect(examples + "lsc/conversation.lsc", {{"input call(1)\ninput call(5)", "undecided 2", "each class"}});
+}
+
 TEST(Verdict, MakesRoomInUnboundedQueues) {
   expect(system_of("", "var fifo< int > q; var int n = 0; port input a(int); port output b(int);",
                    {"state< start > s { transition --> s { input a(n); q <=< n; } transition --> s { q >=> "
@@ -309,6 +380,22 @@ TEST(Logs, CsvHasItsColumnsInAnyOrder) {
          {}, "csv");
 }
 
+TEST(Logs, CsvIsReadAsSpreadsheetsSaveIt) {
+  const std::string said = "\r\n1,35;output;said;a;3/2;red\r\n";
+  expect(
+      echo,
+      {{"\xEF\xBB\xBFsep=;\r\n;;;\r\n\"Time (s)\";\"Direction\";\"Port\";;;\r\n1,25;input;say;a;1,500;red" +
+            said,
+        "accepted"},
+       {"1,25;input;say;a;1,5;red" + said, "accepted"},
+       {"1,25;input;say;a;1,6;red" + said, "wrong-values 2"},
+       {"time,port\n\"1,25\",say,a,\"1,5\",red\n\"1,35\",said,a,1.5,red", "accepted"},
+       {"time\tport\n1,25\tsay\ta\t0,125\tred\n1,35\tsaid\ta\t1/8\tred", "accepted"},
+       {"time,port\n1,say,a,\"1,500\",red", "bad-log 2", "decimals or thousands"},
+       {"time,port,v3,v1,v2\n1,say,red,a,2", "accepted"},
+       {"time,port,text,size,number,colour\n1,say,a,,2,red", "accepted"}});
+}
+
 TEST(Logs, JsonLinesKeepDecimalsExact) {
   const std::string first =
       R"({"time": 0.2, "input": "say", "values": {"s": "a", "r": 0.1, "k": "red"}, "note": [1]})"
@@ -320,6 +407,11 @@ TEST(Logs, JsonLinesKeepDecimalsExact) {
           {first + R"({"time": 0.1})", "bad-log 2", "backwards"},
           {first + R"({"time": 0.3, "output": "said", "values": [1, 1, "red"]})", "bad-log 2", "a text"},
           {first + R"({"time": 0.3,)", "bad-log 2", "not one JSON object"},
+          {R"({"time": 1, "name": "say"})", "bad-log 1", "unknown key 'name'"},
+          {R"({"time": 0, "input": "say", "v2": 1, "v3": "red", "v1": "a", "host": "h"})"
+           "\n"
+           R"({"time": 0.1, "host": "h"})",
+           "accepted"},
           {first + R"({"other": 1})", "bad-log 2", "has no"},
           {first + "{\"values\": " + std::string(200'000, '['), "bad-log 2", "not one JSON object"}});
 }
