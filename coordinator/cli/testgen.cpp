@@ -32,6 +32,7 @@ void declare_choices(Options& options, const OptionName& name, std::vector<std::
 }
 
 bool is_generated(const std::filesystem::path& path) {
+  if (!std::filesystem::is_regular_file(path)) return false;
   std::ifstream file(path);
   const std::string text{std::istreambuf_iterator<char>(file), {}};
   return text.find(generated_mark) != std::string::npos;
@@ -55,6 +56,8 @@ class Testgen final : public Command {
                   request_.max_length, 1, 10'000);
     options.count({"--effort", "N", "Rounds of search, each four times the last (default: 3)"},
                   request_.effort, 1, 12);
+    options.flag("--minimal", "Cover the transitions without the boundaries, effects and pairs near them",
+                 request_.minimal);
     declare_route(options, request_.search);
     options.texts({"--uncontrollable", "PORT", "An input that the tester automaton only sees; repeatable"},
                   uncontrollable_);
@@ -84,12 +87,19 @@ class Testgen final : public Command {
     for (const std::string& format : formats_) {
       for (SuiteFile& file : suite_files(suite, format)) {
         if (file.is_test && format == formats_[0]) tests.push_back(path_of(file.name));
-        if (!is_users_own(file)) files.push_back(std::move(file));
+        // Users edit the configuration of a TTCN-3 suite, and may put a test port of their own in its place.
+        if (file.is_test || !is_users_own(file.name)) files.push_back(std::move(file));
+      }
+    }
+    for (const SuiteFile& file : files) {
+      if (is_users_own(file.name)) {
+        throw InputError(path_of(file.name).string() +
+                         ": error: testgen writes over its own files only, and never over the model");
       }
     }
     make_folder(folder_);
     const std::vector<std::string> paths = write_files(folder_, files);
-    remove_leftovers(suite.tests.size());
+    remove_leftovers(suite);
     fmt::print("{}", json_ ? suite_json(suite, tests, paths) : suite_text(suite, folder_));
     const auto is_open_purpose = [](const GoalResult& result) {
       return result.goal.kind == "purpose" && result.state == GoalResult::State::open;
@@ -114,15 +124,24 @@ class Testgen final : public Command {
     require_writable(nearest / test_name(0));
   }
 
-  /// Users edit the configuration of a TTCN-3 suite, and may put a test port of their own in its place.
-  [[nodiscard]] bool is_users_own(const SuiteFile& file) const {
-    return !file.is_test && std::filesystem::exists(path_of(file.name)) && !is_generated(path_of(file.name));
+  /// A tester is a model too.
+  [[nodiscard]] bool is_model(const std::filesystem::path& path) const {
+    std::error_code absent;
+    return std::filesystem::equivalent(path, request_.search.import.path, absent);
   }
 
-  /// The tests of an earlier, larger suite would be taken for part of this one.
-  void remove_leftovers(std::size_t first) const {
+  [[nodiscard]] bool is_users_own(const std::string& name) const {
+    const std::filesystem::path path = path_of(name);
+    return std::filesystem::exists(path) && (!is_generated(path) || is_model(path));
+  }
+
+  /// The tests of an earlier, larger suite, or its tester, would be taken for part of this one.
+  void remove_leftovers(const Suite& suite) const {
+    for (const char* name : {"tester.xlia", "tester.puml", "tester.json"}) {
+      if (suite.test_of_purpose() == nullptr && !is_users_own(name)) std::filesystem::remove(path_of(name));
+    }
     for (const char* extension : {".log", ".json", ".puml"}) {
-      for (std::size_t i = first; is_generated(path_of(test_name(i) + extension)); ++i) {
+      for (std::size_t i = suite.tests.size(); is_generated(path_of(test_name(i) + extension)); ++i) {
         std::filesystem::remove(path_of(test_name(i) + extension));
       }
     }

@@ -149,6 +149,7 @@ class TreeBuilder {
         return;
       }
       TreeNode child{node.place, node.place ? tree_.nodes[*node.place].depth + 1 : 0};
+      child.move = executor_.move_to(outcomes.list, i);
       NamedContext next = label_step(executor_, full, std::move(told[i]), child);
       child.cut = outcomes.list[i].faulted
                       ? Cut{"fault", "the step ends in an error"}

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "worker/trace/trace.hpp"
+
 namespace trawl {
 
 class StoredRun;
@@ -41,6 +43,8 @@ struct TreeNode {
   /// The conditions of `--observe` and `--reach` that can hold here.
   std::vector<std::string> marks;
   std::optional<Cut> cut;
+  /// The step from the parent, without inputs.
+  Move move;
 };
 
 struct RunTree {

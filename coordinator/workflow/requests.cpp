@@ -9,7 +9,7 @@ void read_limits(const Block& limit, Request& request) {
   request.max_steps = std::min(limit.count("step", 1, unlimited).value_or(unlimited),
                                limit.count("eval", 1, unlimited).value_or(unlimited));
   request.max_nodes = limit.count("node", 1, unlimited).value_or(unlimited);
-  request.max_depth = limit.count("height", 0, max_depth_bound).value_or(unlimited);
+  request.max_depth = height_of(limit);
   request.max_width = limit.count("width", 1, INT32_MAX).value_or(unlimited);
 }
 
@@ -31,13 +31,15 @@ void read_queue(const Block& queue, Request& request) {
 }
 
 void read_redundancy(const Block& redundancy, Request& request) {
-  const std::map<std::string, std::string> merges{{"inclusion", "subsume"},
-                                                  {"equality", "equal"},
-                                                  {"alpha#equiv", "equal"},
-                                                  {"syntaxic#equality", "equal"}};
+  const std::map<std::string, std::string> merges{{"inclusion", "subsume"}, {"inc", "subsume"},
+                                                  {"<=", "subsume"},        {"equality", "equal"},
+                                                  {"eq", "equal"},          {"==", "equal"},
+                                                  {"aeq", "equal"},         {"seq", "equal"},
+                                                  {"teq", "equal"},         {"trivially#equality", "equal"},
+                                                  {"alpha#equiv", "equal"}, {"syntaxic#equality", "equal"}};
   const Setting* comparer =
       redundancy.find(redundancy.find("comparer") != nullptr ? "comparer" : "predicate");
-  const bool detects_loops = redundancy.truth("loop#detection#trivial", false);
+  const bool detects_loops = redundancy.truth("loop#detection#trivial", true);
   request.merge = detects_loops ? "equal" : "none";
   if (detects_loops) request.merge_scope = "ancestors";
   if (comparer == nullptr || !merges.contains(folded(comparer->value))) return;
@@ -76,6 +78,10 @@ std::string dotted(std::string name) {
 }
 
 bool is_wildcard(const std::string& value) { return value == "[*]" || value == "*" || value == "env"; }
+
+std::uint64_t height_of(const Block& limit) {
+  return limit.count("height", 0, max_depth_bound).value_or(unlimited);
+}
 
 void read_supervisor(const Block& supervisor, Request& request) {
   read_limits(supervisor.block("limit"), request);

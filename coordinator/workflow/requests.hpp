@@ -9,6 +9,7 @@ namespace trawl::workflow {
 
 /// The limits, the queue and the redundancy.
 void read_supervisor(const Block& supervisor, Request& request);
+std::uint64_t height_of(const Block& limit);
 
 /// The `trace` of a behaviour selection or a test-case generator, and how to jump.
 void read_purpose(const Block& worker, Request& request);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "common/errors.hpp"
 #include "coordinator/export/exporters.hpp"
 #include "coordinator/export/words.hpp"
@@ -31,11 +33,14 @@ Task task_of(const Block& worker) {
   worker.fail(fmt::format("the worker '{}' has no counterpart in trawl", one_line(key)));
 }
 
-/// Workflows that were written on Windows have backslashes.
+/// Workflows that were written on Windows have backslashes, some of which were read as escapes.
 Path path_in(const Block& block, std::string_view key, const std::string& otherwise) {
-  std::string text = block.text(key, otherwise);
-  std::ranges::replace(text, '\\', '/');
-  return text;
+  std::string path;
+  for (const char character : block.text(key, otherwise)) {
+    const std::size_t escape = std::string_view("\\\n\t").find(character);
+    path += escape == std::string::npos ? std::string(1, character) : std::array{"/", "/n", "/t"}[escape];
+  }
+  return path;
 }
 
 std::string identifier_in(const Block& block, std::string_view key, const std::string& otherwise) {
@@ -120,9 +125,11 @@ class Runner {
     }
     supervisor.block("queue").agree("heuristic", "true");
     supervisor.block("redundancy").agree("loop#detection#trivial", "true");
+    for (const char* key : {"step", "eval", "node", "width"}) supervisor.block("limit").agree(key, "-1");
     read_purpose(worker, request_);
     session_.watcher->begin("");
-    report_.suite = generate_suite({.search = request_}, session_.resources, *session_.watcher);
+    const SuiteRequest request{.search = request_, .max_depth = height_of(supervisor.block("limit"))};
+    report_.suite = generate_suite(request, session_.resources, *session_.watcher);
     report_.open = report_.suite->count(GoalResult::State::open) > 0;
   }
 
@@ -159,7 +166,7 @@ class Runner {
     if (!report_.exploration) worker.fail("an offline verdict leaves no paths to write");
     const auto coverage = workers_.find(Task::coverage);
     if (coverage != workers_.end() && coverage->second.block("property").truth("slice", true)) {
-      SuiteRequest request;
+      SuiteRequest request{.minimal = true};
       request.search.import = request_.import;
       request.search.seed = request_.seed;
       request.search.coverage_scope = request_.coverage_scope;

@@ -14,13 +14,9 @@ namespace {
 constexpr std::size_t feature_bits = std::size_t{1} << 22;
 constexpr std::uint64_t symbolic_word_work = 20;
 constexpr std::uint64_t inclusion_work = 3;
-
-/// The work of the questions that went beyond the solver's own procedures.
-std::uint64_t z3_work(const Stepper& stepper) {
-  Counters counters;
-  stepper.count(counters);
-  return 2'000 * counters["solver.z3_questions"] + 200'000 * counters["solver.unknown"];
-}
+/// Whether one deep node lies within another can take Z3 a hundred times as long as a guard. After this much
+/// work on such questions, a walk by novelty merges equal nodes only.
+constexpr std::uint64_t most_z3_inclusion_work = 10'000;
 
 }  // namespace
 
@@ -39,6 +35,7 @@ GoalWalk::GoalWalk(const Job& job, Stepper& stepper, const TransitionGroups& goa
   std::iota(open_.begin(), open_.end(), 0);
   std::ranges::fill(stepper_.fired(), 0);
   const auto covers = [this](const Word* cover, const Word* node) {
+    if (style_ != 0 && z3_inclusion_work_ >= most_z3_inclusion_work) return false;
     work_ += inclusion_work * format_.node.size(node);
     return stepper_.covers(cover, node);
   };
@@ -51,12 +48,19 @@ GoalWalk::GoalWalk(const Job& job, Stepper& stepper, const TransitionGroups& goa
   admit(step_.children.words(), no_visit);
 }
 
+std::uint64_t GoalWalk::z3_work() const {
+  if (!format_.node.symbolic()) return 0;
+  Counters counters;
+  stepper_.count(counters);
+  return 2'000 * counters["solver.z3_questions"] + 200'000 * counters["solver.unknown"];
+}
+
 std::span<const Word> GoalWalk::node_of(std::uint32_t visit) const {
   return format_.node.words(&arena_[visits_[visit].offset]);
 }
 
 std::vector<GoalWalk::Hit> GoalWalk::advance() {
-  const std::uint64_t z3_work_before = format_.node.symbolic() ? z3_work(stepper_) : 0;
+  const std::uint64_t z3_work_before = z3_work();
   std::uint32_t visit = no_visit;
   step_.clear();
   if (std::exchange(begun_, true)) {
@@ -72,8 +76,11 @@ std::vector<GoalWalk::Hit> GoalWalk::advance() {
     if (outgrows(job_.model, finding.site)) outgrown_.insert(job_.model.sites[finding.site].key);
   }
   std::vector<Hit> hits = hits_from(visit);
+  const std::uint64_t z3_work_between = z3_work();
   admit(step_.children.words(), visit);
-  if (format_.node.symbolic()) work_ += z3_work(stepper_) - z3_work_before;
+  const std::uint64_t z3_work_after = z3_work();
+  z3_inclusion_work_ += z3_work_after - z3_work_between;
+  work_ += z3_work_after - z3_work_before;
   return hits;
 }
 

@@ -56,6 +56,8 @@ class GoalWalk {
   using Entry = std::pair<std::uint64_t, std::uint32_t>;
 
   [[nodiscard]] std::span<const Word> node_of(std::uint32_t visit) const;
+  /// The work of the questions that went beyond the solver's own procedures.
+  [[nodiscard]] std::uint64_t z3_work() const;
   void admit(std::span<const Word> records, std::uint32_t parent);
   bool is_novel(std::span<const Word> node);
   void forget_faulted_transitions(std::uint32_t visit);
@@ -81,6 +83,7 @@ class GoalWalk {
   Expansion step_;
   Admitted admitted_;
   std::uint64_t work_ = 0;
+  std::uint64_t z3_inclusion_work_ = 0;
   bool begun_ = false;
 };
 

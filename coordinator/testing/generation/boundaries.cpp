@@ -13,6 +13,8 @@ namespace {
 /// Rationals have no neighbours, so a strict comparison counts as at its boundary within this distance.
 constexpr const char* rational_margin = "1/10";
 constexpr int deepest_text = 6;
+/// Up to this many parallel branches may all meet a boundary in one step.
+constexpr std::size_t most_watched_branches = 3;
 
 const char* sign_of(Op op) {
   switch (op) {
@@ -55,9 +57,12 @@ struct Comparison {
 class BoundaryFinder {
  public:
   explicit BoundaryFinder(GoalList& goals)
-      : goals_(goals), builder_(goals.builder()), model_(builder_.model()) {}
+      : goals_(goals),
+        builder_(goals.builder()),
+        model_(builder_.model()),
+        mutes_(model_.variables.add({.name = "mutes", .range = {0, INT16_MAX}, .role = Role::scratch})) {}
 
-  void instrument() {
+  BoundaryConditions instrument() {
     const std::vector<StmtId> statements = reachable_statements(model_, {model_.init, model_.step});
     for (const StmtId id : statements) {
       const TransitionId owner = transition_of(id);
@@ -68,7 +73,9 @@ class BoundaryFinder {
       if (stmt.kind == StmtKind::prefer || stmt.kind == StmtKind::or_else)
         watch_refusals(stmt.children[0], id);
     }
+    if (watches_.empty()) return {};
     rewrite(builder_, {.statement = [&](StmtId id, Stmt stmt) { return with_watches(id, std::move(stmt)); }});
+    return std::move(conditions_);
   }
 
  private:
@@ -81,8 +88,29 @@ class BoundaryFinder {
     return none<TransitionId>;
   }
 
-  // The watch is an alternative beside the general way, so it takes no behaviour from the model.
+  StmtId count_mutes(Op op) {
+    return builder_.assign(mutes_, builder_.binary(op, builder_.load(mutes_), builder_.constant(1)));
+  }
+
+  /// Each outcome has watches in one branch only.
+  StmtId watched_in_turn(const Stmt& parallel) {
+    Stmt muted = parallel;
+    for (StmtId& child : muted.children)
+      child = builder_.sequence({count_mutes(Op::add), child, count_mutes(Op::subtract)});
+    std::vector<StmtId> ways;
+    for (std::size_t i = 0; i < parallel.children.size(); ++i) {
+      Stmt way = muted;
+      way.children[i] = parallel.children[i];
+      ways.push_back(builder_.rebuild(std::move(way)));
+    }
+    return builder_.choice(ways);
+  }
+
+  // The watch is an alternative beside the general way, so it takes no behaviour from the model. It mutes the
+  // others of its step, or the outcomes would double with each guard.
   StmtId with_watches(StmtId id, Stmt stmt) {
+    const bool all_move = stmt.kind == StmtKind::together || (stmt.kind == StmtKind::meet && stmt.id == 1);
+    if (all_move && stmt.children.size() > most_watched_branches) return watched_in_turn(stmt);
     if (!watches_.contains(id)) return none<StmtId>;
     std::vector<StmtId> ways{builder_.skip()};
     ways.insert(ways.end(), watches_[id].begin(), watches_[id].end());
@@ -188,7 +216,10 @@ class BoundaryFinder {
                                            text_of(model_, left), relation, text_of(model_, right));
       if (!watched_.emplace(where, text).second) return;
       const StmtId met = goals_.add("boundary", text, model_.transitions[owner].position);
-      watches_[where].push_back(builder_.sequence({builder_.assume(condition), met}));
+      const ExprId heard = builder_.binary(Op::equal, builder_.load(mutes_), builder_.constant(0));
+      watches_[where].push_back(
+          builder_.sequence({builder_.assume(heard), builder_.assume(condition), count_mutes(Op::add), met}));
+      conditions_[met] = condition;
     };
     if (!strict) return add(builder_.binary(Op::equal, left, right), "at");
     if (below || !orders) add(beside(left, right, Op::subtract), "just below");
@@ -210,12 +241,15 @@ class BoundaryFinder {
   GoalList& goals_;
   Builder& builder_;
   Model& model_;
+  /// No watch runs while this is above zero.
+  VarId mutes_;
+  BoundaryConditions conditions_;
   std::map<StmtId, std::vector<StmtId>> watches_;
   std::set<std::pair<StmtId, std::string>> watched_;
 };
 
 }  // namespace
 
-void add_boundary_goals(GoalList& goals) { BoundaryFinder(goals).instrument(); }
+BoundaryConditions add_boundary_goals(GoalList& goals) { return BoundaryFinder(goals).instrument(); }
 
 }  // namespace trawl::testing

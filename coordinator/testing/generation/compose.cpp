@@ -12,10 +12,17 @@ namespace {
 
 /// The work of looking for the next goal from the end of a test: see `GoalWalk::work`.
 constexpr std::uint64_t nearby_work = 200'000;
+/// And that of looking for all goals from the start.
+constexpr std::uint64_t survey_work = 500'000;
 /// A wrong target or assignment shows only later, so a test goes on for this many outputs after its last
 /// goal.
 constexpr int closing_outputs = 2;
 constexpr std::size_t longest_way_to_output = 12;
+/// If no output is that near, a deep walk seeks one.
+constexpr std::size_t longest_way_to_far_output = 100;
+/// Styles of `GoalWalk`.
+constexpr std::uint32_t breadth_first = 0;
+constexpr std::uint32_t deep = 2;
 
 using Nodes = std::span<const std::vector<Word>>;
 
@@ -34,13 +41,24 @@ class Composer {
     }
   }
 
-  std::vector<Test> compose(const Leads& leads) {
+  Leads nearby_leads() {
+    TransitionGroups goals;
+    for (const TestGoal& goal : quarry_.goals) goals.push_back(goal.transitions);
+    Leads leads(goals.size());
+    for (GoalWalk walk(quarry_.job, *stepper_, goals, breadth_first, 0);
+         !walk.finished() && walk.work() < survey_work;) {
+      for (GoalWalk::Hit& hit : walk.advance()) leads[hit.goal] = std::move(hit.nodes);
+    }
+    return leads;
+  }
+
+  std::vector<Test> compose(const Leads& leads, std::size_t most_steps) {
     std::vector<std::size_t> order(leads.size());
     std::iota(order.begin(), order.end(), 0);
     std::erase_if(order, [&](std::size_t goal) { return !leads[goal]; });
     std::ranges::stable_sort(order, std::greater{}, [&](std::size_t goal) { return leads[goal]->size(); });
     for (const std::size_t goal : order) {
-      if (!met_[goal]) add_test(goal, *leads[goal]);
+      if (!met_[goal] && steps_ < most_steps) add_test(goal, *leads[goal]);
     }
     drop_needless_tests();
     return std::move(tests_);
@@ -59,6 +77,7 @@ class Composer {
     if (!test && moves_.size() > essential)
       test = concretiser_.test_along(std::span(moves_).first(essential));
     met_ = met_before;
+    steps_ += moves_.size();
     if (!test) return;
     std::set<std::size_t> goals;
     for (const TestStep& step : test->steps) goals.merge(goals_met_by(step.fired));
@@ -76,13 +95,17 @@ class Composer {
       }
       if (!go_to_nearest(open, request_.max_length)) break;
     }
+    if (quarry_.output == none<TransitionId>) return;
     for (int i = 0; i < closing_outputs; ++i) {
-      if (!go_to_nearest({{quarry_.output}}, longest_way_to_output)) break;
+      if (go_to_nearest({{quarry_.output}}, longest_way_to_output)) continue;
+      if (i == 0) go_to_nearest({{quarry_.output}}, longest_way_to_far_output, deep);
+      break;
     }
   }
 
-  bool go_to_nearest(const TransitionGroups& goals, std::size_t most_steps) {
-    GoalWalk walk(quarry_.job, *stepper_, goals, 0, 0, end_);
+  bool go_to_nearest(const TransitionGroups& goals, std::size_t most_steps,
+                     std::uint32_t style = breadth_first) {
+    GoalWalk walk(quarry_.job, *stepper_, goals, style, 0, end_);
     while (!walk.finished() && walk.work() < nearby_work) {
       const std::vector<GoalWalk::Hit> hits = walk.advance();
       if (hits.empty()) continue;
@@ -156,6 +179,7 @@ class Composer {
   std::map<TransitionId, std::vector<std::size_t>> goals_of_;
   std::vector<bool> met_;
   std::vector<Test> tests_;
+  std::size_t steps_ = 0;
   /// The test under way, and the node at its end.
   std::vector<Move> moves_;
   std::vector<Word> end_;
@@ -164,7 +188,13 @@ class Composer {
 }  // namespace
 
 std::vector<Test> compose_tests(const Quarry& quarry, const Leads& leads, const SuiteRequest& request) {
-  return Composer(quarry, request).compose(leads);
+  return Composer(quarry, request).compose(leads, SIZE_MAX);
+}
+
+std::vector<Test> compose_nearby_tests(const Quarry& quarry, std::size_t most_steps,
+                                       const SuiteRequest& request) {
+  Composer composer(quarry, request);
+  return composer.compose(composer.nearby_leads(), most_steps);
 }
 
 }  // namespace trawl::testing

@@ -94,7 +94,7 @@ void add_state_goals(GoalList& goals) {
 
 // Each transition has a flag of its own, set from its firing until its target is left. One variable for each
 // machine would clash where parallel branches of a step fire different transitions.
-void add_pair_goals(GoalList& goals) {
+void add_pair_goals(GoalList& goals, std::size_t most) {
   Builder& builder = goals.builder();
   Model& model = builder.model();
   const auto leaving = by_place(goals, &Transition::source);
@@ -102,7 +102,7 @@ void add_pair_goals(GoalList& goals) {
   std::map<TransitionId, StmtId> raises;
   std::vector<StmtId> lapses;
   for (const auto& [place, firsts] : by_place(goals, &Transition::target)) {
-    if (!leaving.contains(place)) continue;
+    if (!leaving.contains(place) || firsts.size() * leaving.at(place).size() > most) continue;
     for (const TransitionId first : firsts) {
       const VarId flag = add_mark(model, "after " + std::to_string(index_of(first)), Role::internal);
       const StmtId lower = builder.assign(flag, builder.boolean(false));
@@ -137,14 +137,17 @@ std::vector<PredicateId> add_purpose_goal(GoalList& goals, const Route& route) {
   return milestones;
 }
 
+bool is_output(const Model& model, const Stmt& stmt) {
+  return stmt.kind == StmtKind::observe && model.events[EventId{stmt.id}].kind == EventKind::output;
+}
+
 TransitionId mark_outputs(Builder& builder) {
   Model& model = builder.model();
+  if (std::ranges::count(model.events, EventKind::output, &Event::kind) == 0) return none<TransitionId>;
   const TransitionId marker = add_marker(model);
   const StmtId fire = builder.fire(marker);
   rewrite(builder, {.statement = [&](StmtId id, const Stmt& stmt) {
-            const bool speaks =
-                stmt.kind == StmtKind::observe && model.events[EventId{stmt.id}].kind == EventKind::output;
-            return speaks ? builder.sequence({id, fire}) : none<StmtId>;
+            return is_output(model, stmt) ? builder.sequence({id, fire}) : none<StmtId>;
           }});
   return marker;
 }

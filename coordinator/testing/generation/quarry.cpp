@@ -8,6 +8,9 @@
 namespace trawl::testing {
 namespace {
 
+/// A state with more pairs gets none, unless they are asked for.
+constexpr std::size_t most_unasked_pairs = 64;
+
 /// The transitions that an edit added or changed, and those that depend on them.
 void add_change_goals(GoalList& goals, ImportOptions options, const std::string& older,
                       const Sources& sources) {
@@ -24,7 +27,8 @@ void add_change_goals(GoalList& goals, ImportOptions options, const std::string&
 
 }  // namespace
 
-Quarry::Quarry(const SuiteRequest& request, const Sources& sources, const std::vector<std::uint32_t>& room) {
+Quarry::Quarry(const SuiteRequest& request, const Sources& sources, const std::vector<std::uint32_t>& room,
+               Goals which) {
   ImportOptions options = import_options(request.search);
   options.outgrown = room;
   plain = import_model(options, sources);
@@ -34,10 +38,15 @@ Quarry::Quarry(const SuiteRequest& request, const Sources& sources, const std::v
   GoalList list(builder, coverage_scope(plain, request.search));
   const auto wants = [&](const char* kind) { return std::ranges::count(request.goals, kind) > 0; };
   const Route& route = request.search.route;
-  if (wants("boundaries")) add_boundary_goals(list);
+  if (which == Goals::wider) {
+    add_effect_goals(list, add_boundary_goals(list));
+  } else if (wants("boundaries")) {
+    add_boundary_goals(list);
+  }
   if (wants("states")) add_state_goals(list);
   if (wants("transitions")) add_transition_goals(list);
-  if (wants("pairs")) add_pair_goals(list);
+  if (wants("pairs") || which == Goals::wider)
+    add_pair_goals(list, wants("pairs") ? SIZE_MAX : most_unasked_pairs);
   if (!request.changed_since.empty()) add_change_goals(list, options, request.changed_since, sources);
   job.options.jump = request.search.jump;
   if (!route.waypoints.empty()) job.options.jump.milestones = add_purpose_goal(list, route);

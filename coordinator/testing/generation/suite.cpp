@@ -67,14 +67,10 @@ class Generator {
   }
 
  private:
-  /// Tells a goal apart, whatever room the model was imported with.
-  using GoalName = std::tuple<std::string, std::string, Position>;
-  static GoalName name_of(const TestGoal& goal) { return {goal.kind, goal.text, goal.position}; }
-
   [[nodiscard]] std::vector<std::size_t> open_goals() const {
     std::vector<std::size_t> open;
     for (std::size_t i = 0; i < leads_.size(); ++i) {
-      if (!leads_[i] && !unreachable_.contains(name_of(quarry_.goals[i]))) open.push_back(i);
+      if (!leads_[i] && !dropped_.contains(quarry_.goals[i].name())) open.push_back(i);
     }
     return open;
   }
@@ -91,6 +87,16 @@ class Generator {
     return last;
   }
 
+  /// Data rules out many pairs and boundaries, so later rounds do a quarter of the work if only those are
+  /// left. Proofs do not count here, since they depend on time.
+  [[nodiscard]] int thrift(std::uint32_t round) const {
+    for (std::size_t i = 0; i < leads_.size(); ++i) {
+      const std::string& kind = quarry_.goals[i].kind;
+      if (!leads_[i] && kind != "pair" && kind != "boundary") return 0;
+    }
+    return round == 0 ? 0 : 2;
+  }
+
   /// Returns whether a walk with more work could find more.
   bool walk(std::uint32_t round) {
     const std::vector<std::size_t> open = open_goals();
@@ -99,7 +105,8 @@ class Generator {
     if (quarry_.goals[open.back()].kind != "purpose") job.options.jump.milestones.clear();
     const std::int64_t walks = round == 0 ? 1 : walks_of_second_round << (round - 1);
     job.options.filters = {
-        {seeker_name, {walks, first_work << round, !request_.search.route.waypoints.empty()}}};
+        {seeker_name,
+         {walks, first_work << round >> thrift(round), !request_.search.route.waypoints.empty()}}};
     Results results = search(std::move(job), 0).results;
 
     const std::size_t room_before = room_.size();
@@ -118,28 +125,39 @@ class Generator {
       for (const Word* node : Records(format, std::span(witness.tail))) {
         nodes.emplace_back(node, node + format.size(node));
       }
+      if (nodes.size() > request_.max_depth) leads_[open[subject.id]].reset();
     }
     return results.counters[finished_walks_counter] == 0;
   }
 
   void prove(std::uint32_t round) {
-    std::set<GoalName> open;
-    for (const std::size_t goal : open_goals()) open.insert(name_of(quarry_.goals[goal]));
+    std::set<TestGoal::Name> open;
+    for (const std::size_t goal : open_goals()) open.insert(quarry_.goals[goal].name());
     const double deadline = stopwatch_.seconds() + first_proof_seconds * (1 << round);
     for (std::vector<std::uint32_t> room = room_; !interrupted_ && stopwatch_.seconds() < deadline;) {
       const Quarry quarry = room == room_ ? quarry_ : Quarry(request_, sources_, room);
       const Checkpoint last = search(proof_job(quarry, open, round), deadline - stopwatch_.seconds() + 1e-3);
       const std::vector<std::uint32_t> keys = outgrown_keys(quarry.job.model, last.results);
-      if (keys.empty()) return conclude(quarry, last);
+      if (keys.empty()) {
+        conclude(quarry, last);
+        // Else walks might yet outgrow their room and start again, and must do so whether or not a proof had
+        // the time to end.
+        if (room == room_ && doubt_.empty()) drop_unreachable(open);
+        return;
+      }
       room.insert(room.end(), keys.begin(), keys.end());
     }
   }
 
-  static Job proof_job(const Quarry& quarry, const std::set<GoalName>& open, std::uint32_t round) {
+  void drop_unreachable(const std::set<TestGoal::Name>& goals) {
+    std::ranges::set_intersection(goals, unreachable_, std::inserter(dropped_, dropped_.end()));
+  }
+
+  static Job proof_job(const Quarry& quarry, const std::set<TestGoal::Name>& open, std::uint32_t round) {
     Job job{quarry.job.model, {}};
     job.options.max_nodes = std::uint64_t{node_format(job.model).symbolic() ? 4000U : 500'000U} << 2 * round;
     for (const TestGoal& goal : quarry.goals) {
-      if (open.contains(name_of(goal))) job.options.until_covered.push_back(goal.transitions);
+      if (open.contains(goal.name())) job.options.until_covered.push_back(goal.transitions);
     }
     for (const auto& [doubt, reason] : doubts_of(job.model)) {
       job.options.filters.push_back({"observe", {index_of(doubt)}});
@@ -159,9 +177,9 @@ class Generator {
     };
     for (const TestGoal& goal : quarry.goals) {
       if (std::ranges::any_of(goal.transitions, fired)) {
-        reached_.insert(name_of(goal));
+        reached_.insert(goal.name());
       } else if (doubt_.empty()) {
-        unreachable_.insert(name_of(goal));
+        unreachable_.insert(goal.name());
       }
     }
   }
@@ -169,17 +187,27 @@ class Generator {
   [[nodiscard]] GoalResult result_of_missed(std::size_t place) const {
     const TestGoal& goal = quarry_.goals[place];
     if (leads_[place]) return {goal, GoalResult::State::open, "no values were found for the path to it"};
-    if (unreachable_.contains(name_of(goal))) return {goal, GoalResult::State::unreachable, ""};
+    if (unreachable_.contains(goal.name())) return {goal, GoalResult::State::unreachable, ""};
     if (interrupted_) return {goal, GoalResult::State::open, "the search was stopped"};
-    if (!reached_.contains(name_of(goal))) return {goal, GoalResult::State::open, doubt_};
+    if (!reached_.contains(goal.name())) return {goal, GoalResult::State::open, doubt_};
     return {goal, GoalResult::State::open,
             "a search reached it, but too far out or only in a run-time error"};
+  }
+
+  [[nodiscard]] std::vector<Test> tests() const {
+    std::vector<Test> tests = compose_tests(quarry_, leads_, request_);
+    const bool sharpens = !request_.minimal && !interrupted_ && request_.search.route.waypoints.empty() &&
+                          std::ranges::count(request_.goals, "transitions") > 0;
+    const auto has_events = [](const Test& test) { return !test.trace.events.empty(); };
+    if (!sharpens || std::ranges::none_of(tests, has_events)) return tests;
+    return sharpened(std::move(tests), quarry_, Quarry(request_, sources_, room_, Quarry::Goals::wider),
+                     request_);
   }
 
   Suite suite() {
     Suite suite{.interface = interface_of(quarry_.plain),
                 .unseen = quarry_.unseen,
-                .tests = compose_tests(quarry_, leads_, request_),
+                .tests = tests(),
                 .seed = request_.search.seed,
                 .interrupted = interrupted_};
     for (std::size_t i = 0; i < quarry_.goals.size(); ++i) suite.goals.push_back(result_of_missed(i));
@@ -207,8 +235,10 @@ class Generator {
   ScratchRun scratch_;
   std::vector<std::uint32_t> room_;
   Leads leads_;
-  std::set<GoalName> reached_;
-  std::set<GoalName> unreachable_;
+  std::set<TestGoal::Name> reached_;
+  std::set<TestGoal::Name> unreachable_;
+  /// Those of them that no walk seeks any more.
+  std::set<TestGoal::Name> dropped_;
   /// Why the last exhaustive search proves nothing; empty if it does.
   std::string doubt_ = "the search reached its limit";
   bool outgrown_ = false;

@@ -25,6 +25,10 @@ struct SuiteRequest {
   std::uint32_t max_length = 30;
   /// Rounds of the search; each after the second may do four times the work of the one before.
   std::uint32_t effort = 3;
+  /// Off: a suite that covers the transitions also meets nearby boundaries, effects and pairs.
+  bool minimal = false;
+  /// The most steps that a path to a goal may have.
+  std::uint64_t max_depth = unlimited;
 };
 
 /// One step of a test, or its initialisation.

@@ -73,10 +73,59 @@ TEST_F(Testgen, SuitesMeetAllGoalsThatCanBeMetAndPassTheirOwnModel) {
     for (const std::string& goals : {std::string("transitions"), all_goals}) {
       const Json report = generate(model, {"--goal", goals, "--effort", "1"});
       EXPECT_EQ(report["coverage"]["fired"], report["coverage"]["total"]) << name;
-      EXPECT_LE(report["tests"].size(), 3U) << name;
+      EXPECT_LE(report["tests"].size(), 4U) << name;
       expect_passing(model, report);
     }
   }
+}
+
+// Only an order for all of the stock, and one for more, after a refill, show how much was refilled.
+TEST_F(Testgen, TheDefaultSuiteShowsTheEffectsOfHiddenSteps) {
+  const std::string model = examples + "warehouse.xlia";
+  const std::size_t least = all_tests(generate(model, {"--minimal"})).size();
+  const Json report = generate(model);
+  EXPECT_EQ(report["goals"]["total"], report["coverage"]["total"]);
+  EXPECT_GT(all_tests(report).size(), least);
+  const std::pair<std::string, std::string> faults[] = {{"2; stock = 10", "2; stock = 9"},
+                                                        {"2; stock = 10", "2; stock = 11"},
+                                                        {"quantity <= stock", "quantity < stock"},
+                                                        {"stock -= quantity", "stock += quantity"}};
+  for (const auto& [right, wrong] : faults) {
+    std::string text = read_file(model);
+    const std::string mutant =
+        folder_.write("mutant.xlia", text.replace(text.find(right), right.size(), wrong));
+    EXPECT_EQ(run({"verdict", mutant, "tests"}).status, 1) << wrong;
+  }
+}
+
+TEST_F(Testgen, BoundariesOfManyMachinesInOneStepDoNotMultiply) {
+  for (const std::string schedule : {"|and|", "|;|"}) {
+    std::string machines;
+    std::string runs;
+    for (int i = 0; i < 16; ++i) {
+      machines += fmt::format(R"(statemachine M{} {{ @public: port output tell(int); @private: var int n = 0;
+        @region: state< start > s {{ transition step --> s {{ guard n >= 0 && n <= 1; n++; {} }} }} }})",
+                              i, i == 0 ? "output tell(n);" : "");
+      runs += fmt::format("run M{}; ", i);
+    }
+    const std::string model = folder_.write(
+        "many.xlia",
+        fmt::format("@xlia< system , 1.0 >: system S {{ @machine: {} @moe: @schedule{{ {} {} }} }}", machines,
+                    schedule, runs));
+    const Json report = generate(model, {"--goal", "boundaries"});
+    EXPECT_EQ(report["goals"]["covered"], 32) << schedule;
+    expect_passing(model, report);
+  }
+}
+
+TEST_F(Testgen, WritesOverItsOwnFilesOnly) {
+  generate(cash_machine, {"--through", "pay"});
+  EXPECT_EQ(run({"testgen", "tests/tester.xlia", "--through", "PASS", "--out", "tests"}).status, 2);
+  generate(cash_machine);
+  EXPECT_FALSE(std::filesystem::exists(folder_.path() / "tests/tester.xlia"));
+  folder_.write("tests/test_001.log", "input card\n");
+  EXPECT_THAT(run({"testgen", cash_machine, "--out", "tests"}).err, HasSubstr("its own files only"));
+  EXPECT_EQ(text_of("tests/test_001.log"), "input card\n");
 }
 
 TEST_F(Testgen, NamesOfValuesWithBracketsReadBack) {

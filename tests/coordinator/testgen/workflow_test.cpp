@@ -41,8 +41,9 @@ class Workflows : public ::testing::Test {
 
 TEST_F(Workflows, TheSupervisorMapsToTheOptionsOfExplore) {
   const std::pair<std::string, std::vector<std::string>> cases[] = {
-      {"limit [ height = 6 node = -1 ]", {"--depth", "6", "--merge", "none"}},
-      {"limit [ height = 8 width = 1 ]", {"--depth", "8", "--max-width", "1", "--merge", "none"}},
+      {"limit [ height = 6 node = -1 ]", {"--depth", "6", "--merge", "equal", "--merge-scope", "ancestors"}},
+      {"limit [ height = 8 width = 1 ] redundancy [ loop#detection#trivial = false ]",
+       {"--depth", "8", "--max-width", "1", "--merge", "none"}},
       {"limit [ height = 8 ] redundancy [ comparer = 'INCLUSION' path_scope = 'CURRENT' ]",
        {"--depth", "8", "--merge-scope", "ancestors"}},
       {"limit [ height = 8 ] queue [ strategy = 'WEIGHT#DFS' ] redundancy [ comparer = 'EQUALITY' ]",
@@ -67,6 +68,23 @@ TEST_F(Workflows, SerialisersWriteTheTreeAndItsLeaves) {
   EXPECT_THAT(output("tree.gv"), HasSubstr("Teller.expire"));
   EXPECT_THAT(output("pictures/model.gv"), HasSubstr("guard typed == 4711;"));
   EXPECT_THAT(output("ttcn/Tests_cash_machine.ttcn"), HasSubstr("execute(test_003())"));
+}
+
+TEST_F(Workflows, ALoopEndsTheSearchAndIsInItsTrace) {
+  folder_.write("job/cash_machine.xlia",
+                R"(@xlia< system , 1.0 >: system< and > S { @machine: statemachine M {
+    @public: port output tick; port output tock;
+    @region: state< start > a { transition --> b { output tick; } } state b { transition --> a { output tock; } } } })");
+  const CommandResult result =
+      run("", R"(serializer#symbex#trace#basic text { vfs [ folder = "all\new\tests" ] })");
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(output("all/new/tests/testcases.txt"), "TRACE NUMBER 1\n\toutput M->tick\n\toutput M->tock\n\n");
+}
+
+TEST_F(Workflows, TheHeightBoundsASelection) {
+  const std::string selection = R"(coverage#behavior b { trace [ transition = "pay" ] })";
+  EXPECT_EQ(run("limit [ height = 4 ]", selection).status, 0);
+  EXPECT_EQ(run("limit [ height = 3 ]", selection).status, 3);
 }
 
 TEST_F(Workflows, CoverageEndsTheSearchAndItsTracesCoverAll) {
