@@ -50,7 +50,8 @@ class Reader {
   std::vector<Item>& items() { return open_.back().item.operands.back().items; }
 
   void statement(const std::string& text) {
-    if (const std::optional<Arrow> arrow = read_arrow(text)) return add_arrow(*arrow);
+    if (const std::optional<Arrow> arrow = read_arrow(text))
+      return arrow->hidden ? void() : add_arrow(*arrow);
     for (const char* spacing : {"==", "...", "…", "||"}) {
       if (text.starts_with(spacing)) return;
     }

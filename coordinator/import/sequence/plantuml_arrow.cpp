@@ -22,19 +22,21 @@ struct Shaft {
   bool crossed_left = false;
   bool crossed_right = false;
   bool dotted = false;
+  bool hidden = false;
 };
 
 /// From the circle or cross at one end to that at the other.
 std::optional<Shaft> read_shaft(LineCursor& cursor) {
   Shaft shaft;
   cursor.skip_blanks();
+  if (cursor.at() == '(') cursor.enclosed("(", ")");
   shaft.crossed_left = cursor.touch("x");
   cursor.touch("o");
   shaft.points_left = take_head(cursor, "<");
   cursor.touch("_");
   int dashes = 0;
   while (cursor.touch("-")) ++dashes;
-  if (cursor.at() == '[') cursor.enclosed("[", "]");
+  if (cursor.at() == '[') shaft.hidden = cursor.enclosed("[", "]") == "hidden";
   while (cursor.touch("-")) ++dashes;
   if (cursor.at() == '_' && cursor.at(1) == '>') cursor.touch("_");
   shaft.points_right = take_head(cursor, ">");
@@ -120,6 +122,7 @@ std::optional<Arrow> read_arrow(std::string_view line) {
   if (!shaft->points_right && right.size() > 1) return std::nullopt;
   arrow.label = plain_text(cursor.rest());
   arrow.dotted = shaft->dotted;
+  arrow.hidden = shaft->hidden;
   arrow.lost = shaft->points_right ? shaft->crossed_right : shaft->crossed_left;
   arrow.from = shaft->points_right ? left : right[0];
   arrow.to = shaft->points_right ? right : std::vector{left};

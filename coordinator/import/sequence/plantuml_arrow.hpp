@@ -22,6 +22,8 @@ struct Arrow {
   std::string activation;
   bool beside_previous = false;
   bool dotted = false;
+  /// It only shapes the picture.
+  bool hidden = false;
   bool lost = false;
 };
 

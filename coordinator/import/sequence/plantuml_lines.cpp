@@ -59,7 +59,10 @@ class Preprocessor {
       values_[define.substr(0, mark)] = mark == std::string::npos ? "" : define.substr(mark + 1);
     }
     read(file);
-    if (!conditions_.empty()) sources_.fail(conditions_.back().position, "this condition has no '!endif'");
+    // PlantUML lets a condition stay open, and one that holds has hidden nothing.
+    for (const Condition& open : conditions_) {
+      if (!open.holds) sources_.fail(open.position, "this condition has no '!endif'");
+    }
     return std::move(lines_);
   }
 
@@ -114,7 +117,7 @@ class Preprocessor {
 
   std::string substituted(std::string_view text, Position position) {
     std::string result;
-    for (LineCursor cursor(trimmed(text)); !cursor.done();) {
+    for (LineCursor cursor(trimmed(text)); cursor.at() != '\0' || !cursor.done();) {
       std::string word(1, cursor.at());
       while (is_word_character(word[0]) && is_word_character(cursor.at(word.size())))
         word += cursor.at(word.size());
@@ -129,6 +132,7 @@ class Preprocessor {
   /// Empty if `name` is not defined. Takes the arguments of a macro from the cursor.
   std::optional<std::string> value_of(const std::string& name, LineCursor& cursor, Position position) {
     if (const auto overloads = macros_.find(name); overloads != macros_.end()) {
+      spend(cursor.rest().size(), position);  // Its arguments may be sought that far.
       LineCursor ahead = cursor;
       const auto arguments = read_arguments(ahead).value_or(std::vector<std::string>{});
       const auto fits = [&](const Macro& macro) {
@@ -167,6 +171,12 @@ class Preprocessor {
   std::string ask(const std::string& name, LineCursor& cursor, Position position) {
     const auto arguments = read_arguments(cursor).value_or(std::vector<std::string>{});
     if (name == "true" || name == "false") return name == "true" ? "1" : "0";
+    // These only decorate, so their names will do.
+    for (const char* ornament :
+         {"date", "filename", "version", "darken", "lighten", "reverse_color", "hsl_color"}) {
+      if (name == ornament) return name;
+    }
+    if (name == "newline") return "\\n";
     const bool tests = name == "not" || name == "variable_exists" || name == "function_exists";
     if (!tests || arguments.size() != 1) refuse('%' + name, position);
     enter(position);

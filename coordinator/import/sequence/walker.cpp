@@ -35,8 +35,15 @@ Walker::Walker(Builder& builder, const Diagram& diagram, const Flow& flow, std::
     places_.push_back(
         add_counter(b_.model(), "operand", 0, std::ssize(nodes), flow.nodes[nodes[0]].position));
   }
-  for (const Node& node : flow.nodes) {
+  silently_before_.resize(flow.nodes.size());
+  for (Index id = 0; id < flow.nodes.size(); ++id) {
+    const Node& node = flow.nodes[id];
     if (node.kind == Node::Kind::loop) add_rounds(node);
+    if (node.kind == Node::Kind::occurrence) {
+      occurrence_nodes_[{node.thread, node.what}] = id;
+    } else {
+      for (const Index next : node.next) silently_before_[next].push_back(id);
+    }
   }
   for (const Message& message : diagram.messages) add_token(message.send, message.receive);
   for (const auto& [before, after] : diagram.orderings) add_token(before, after);
@@ -265,14 +272,37 @@ StmtId Walker::start() {
   return b_.sequence(steps);
 }
 
+std::set<Index> Walker::nodes_before(Index lifeline, Index occurrence) const {
+  constexpr std::size_t few = 32;
+  const auto own = occurrence_nodes_.find({lifeline, occurrence});
+  if (own == occurrence_nodes_.end()) return {};
+  std::set<Index> found{own->second};
+  for (std::vector<Index> open{own->second}; !open.empty();) {
+    const Index node = open.back();
+    open.pop_back();
+    for (const Index earlier : silently_before_[node]) {
+      if (found.insert(earlier).second) open.push_back(earlier);
+    }
+    if (found.size() > few) return {};
+  }
+  return found;
+}
+
 StmtId Walker::summon(Index lifeline, Index occurrence) {
   if (seek_.empty()) {
     wanted_ = add_counter(b_.model(), "wanted", 0, std::ssize(diagram_.occurrences), {}, Role::scratch);
     seek_ = walk([&](const Node& node) { return b_.assume(has_value(b_, wanted_, node.what)); });
   }
+  const StmtId want = b_.assign(wanted_, b_.constant(occurrence));
+  // Native code has a copy of the cases for each use, so they are few wherever they can be.
+  if (const std::set<Index> near = nodes_before(lifeline, occurrence); !near.empty()) {
+    std::map<std::int64_t, StmtId> cases;
+    for (const Index node : near) cases[flow_.nodes[node].place] = seek_[node];
+    return b_.sequence({want, b_.select(b_.load(places_[lifeline]), cases, b_.fail())});
+  }
   const auto [seeker, added] = seekers_.try_emplace(lifeline);
   if (added) seeker->second = dispatch(lifeline, seek_, b_.fail());
-  return b_.sequence({b_.assign(wanted_, b_.constant(occurrence)), seeker->second});
+  return b_.sequence({want, seeker->second});
 }
 
 StmtId Walker::effect(Index occurrence) { return b_.sequence(tokens_[occurrence]); }

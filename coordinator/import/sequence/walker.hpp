@@ -60,6 +60,9 @@ class Walker {
   StmtId choose(const Node& node, const Ways& ways);
   StmtId through_join(const Node& join, const Ways& ways, const Ways& coast, bool to_end);
   Ways walk(const std::function<StmtId(const Node&)>& arrive);
+  /// The nodes from which `lifeline` comes to `occurrence` without an event. Empty if they are many, or in
+  /// `par`.
+  [[nodiscard]] std::set<Index> nodes_before(Index lifeline, Index occurrence) const;
   StmtId follow_choice(Index id);
   StmtId follow_join(Index id);
   void make_follow();
@@ -74,6 +77,10 @@ class Walker {
   std::map<std::pair<Index, Index>, Rounds> rounds_;
   std::vector<std::vector<StmtId>> forget_begun_;
   std::vector<std::vector<StmtId>> tokens_;
+  /// By thread and occurrence.
+  std::map<std::pair<Index, Index>, Index> occurrence_nodes_;
+  /// For each node, those that lead to it and are no occurrence.
+  std::vector<std::vector<Index>> silently_before_;
   VarId wanted_ = none<VarId>;
   /// For each node: as far as is decided; to the end of its thread; to the occurrence that is `wanted_`.
   Ways follow_;

@@ -95,6 +95,7 @@ TEST(PlantUml, EachConstructHasItsRuns) {
       {"!$n = 2\n!if ($n == 1)\n->A:a\n!elseif $n > 1 && "
        "%not(%variable_exists(\"$x\"))\n->A:b\n!else\n->A:c\n!endif",
        {"<b"}},
+      {"!$d = %date()\nA -[hidden]-> B\nA (10)<- B:a", {"!a?a"}},
       {"group neg\n->A:a\nend\nA->:b", {">b"}},
       {"actor U\nU->A:a\nA->U:b\nU->B:c", {"<a>b<c"}},
       {"A->B++:a\nB->C++:b\nreturn c\nreturn d", {"!a?a!b?b!c?c!d?d"}},
