@@ -16,16 +16,17 @@ namespace {
 constexpr std::int64_t near = 2;
 /// A variable with fewer values is better searched exactly.
 constexpr Range narrow{-64, 64};
-constexpr std::size_t most_paired_counters = 8;
-constexpr std::size_t most_relations = 96;
+constexpr std::size_t most_paired_counters = 10;
+constexpr std::size_t most_relations = 112;
 
 bool is_wide_scalar(const Variable& variable) {
   return variable.sort == Sort::integer && variable.dimensions.empty() && !narrow.contains(variable.range);
 }
 
-/// The variables that are computed from themselves with arithmetic, perhaps through others.
-std::set<VarId> counters_of(const Model& model) {
-  Graph sources(model.variables.size());
+/// The variables that are computed from themselves with arithmetic, perhaps through others. With `copies`,
+/// also those that are computed from them, which grow just as well.
+std::set<VarId> counters_of(const Model& model, bool copies = false) {
+  Graph targets(model.variables.size());
   std::vector<std::pair<std::uint32_t, std::uint32_t>> computed;
   for (const StmtId id : reachable_statements(model, {model.step})) {
     const Stmt& stmt = model.stmts[id];
@@ -35,7 +36,7 @@ std::set<VarId> counters_of(const Model& model) {
       const bool is_copy = open.back() == stmt.exprs[0];
       open.pop_back();
       if (expr.op == Op::load) {
-        sources[stmt.id].push_back(index_of(expr.variable));
+        targets[index_of(expr.variable)].push_back(stmt.id);
         if (!is_copy) computed.emplace_back(stmt.id, index_of(expr.variable));
       } else if (expr.op >= Op::negate && expr.op <= Op::multiply) {
         std::ranges::copy_if(expr.operands, std::back_inserter(open),
@@ -43,15 +44,19 @@ std::set<VarId> counters_of(const Model& model) {
       }
     }
   }
-  const Components components(sources);
+  const Components components(targets);
   std::set<std::uint32_t> counting;
   for (const auto& [target, source] : computed) {
     if (components.of[target] == components.of[source]) counting.insert(components.of[target]);
   }
+  std::vector<std::uint32_t> roots;
+  for (std::uint32_t id = 0; id < targets.size(); ++id) {
+    if (counting.contains(components.of[id])) roots.push_back(id);
+  }
+  const std::vector<bool> grows = reachable(copies ? targets : Graph(targets.size()), roots);
   std::set<VarId> counters;
   for (const VarId id : model.variables.ids()) {
-    if (model.variables[id].role != Role::scratch && counting.contains(components.of[index_of(id)]))
-      counters.insert(id);
+    if (model.variables[id].role != Role::scratch && grows[index_of(id)]) counters.insert(id);
   }
   return counters;
 }
@@ -89,7 +94,8 @@ std::set<std::uint32_t> loop_heads(const Model& model, const Machine& machine) {
 
 class Widening {
  public:
-  explicit Widening(Model& model) : model_(model), build_(model), counters_(counters_of(model)) {
+  explicit Widening(Model& model) : model_(model), build_(model), counters_(counters_of(model, true)) {
+    if (counters_.size() > most_paired_counters) counters_ = counters_of(model);
     for (const VarId counter : counters_) relate(build_.load(counter));
     for (const VarId first : counters_) {
       for (const VarId second : counters_) {

@@ -167,7 +167,32 @@ ExprId Translator::allocate(const Call& call) {
   const Evaluation block =
       memory_.allocate({call.id, element, bytes, zeroes ? Memory::Fill::zero : Memory::Fill::unknown});
   out_.emit(block.effects);
-  return converted(kept(block.value, Scalar::pointer()), Scalar::pointer(), scalar(call.id));
+  const ExprId pointer = kept(block.value, Scalar::pointer());
+  if (program_[call.function].name.ends_with("alloca") && current().function != none<FunctionId> &&
+      program_[current().function].name != "main") {
+    note_stack_block(call, pointer);
+  }
+  return converted(pointer, Scalar::pointer(), scalar(call.id));
+}
+
+void Translator::note_stack_block(const Call& call, ExprId block) {
+  const auto [held, added] = current().stack_blocks.try_emplace(call.id);
+  if (added) {
+    held->second = memory_.add_temporary(current().prefix + "alloca()", Scalar::pointer(),
+                                         contexts_[current().context].owner);
+  }
+  out_.emit(build_.branch(
+      build_.load(held->second),
+      limits_.doubt("'alloca' is called in a loop, and only its last block is seen to end"), build_.skip()));
+  out_.emit(build_.assign(held->second, block));
+}
+
+void Translator::release_stack_blocks() {
+  for (const auto& [call, held] : current().stack_blocks) {
+    touch({}, true);
+    out_.emit(memory_.release_block(build_.load(held)));
+    out_.emit(build_.assign(held, build_.constant(0)));
+  }
 }
 
 ExprId Translator::free_block(const Call& call) {

@@ -14,7 +14,8 @@ using Configure = std::function<void(const Program&, Builder&, Settings&)>;
 
 /// Parses the units, lowers the whole program, and adds the properties and predicates of `options`.
 void import_units(const ImportOptions& options, std::vector<Unit> units, Model& model,
-                  const Configure& configure = {});
+                  const Configure& configure = {},
+                  const std::function<void(Lowering&, Builder&)>& observe = {});
 
 void import_c(const ImportOptions& options, FileId main, Model& model);
 

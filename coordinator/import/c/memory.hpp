@@ -62,6 +62,7 @@ struct Region {
   bool shared = false;
   /// It can be read before it is written.
   bool watched = false;
+  bool is_string_literal = false;
   std::vector<Leaf> leaves;
   /// Its address; 0 until something takes that.
   std::int64_t start = 0;
@@ -155,7 +156,16 @@ class Memory {
   };
   /// What a routine that is given a pointer finds wrong with it. Its caller reports that, at its own
   /// position.
-  enum class Trouble : std::uint8_t { none, null, uninitialised, dangling, outside, invalid, punned };
+  enum class Trouble : std::uint8_t {
+    none,
+    null,
+    uninitialised,
+    dangling,
+    outside,
+    invalid,
+    literal,
+    punned
+  };
 
   Evaluation fitted(ExprId value, Scalar from, Scalar to);
   void collect_leaves(Leaf outer, std::vector<Leaf>& leaves) const;

@@ -52,6 +52,7 @@ StmtId Memory::through_pointer(const Place& place, bool stores) {
                   {Trouble::dangling, "dereference of a dangling pointer"},
                   {Trouble::outside, "access out of bounds through a pointer"},
                   {Trouble::invalid, "dereference of an invalid pointer"},
+                  {Trouble::literal, "write to a string literal"},
                   {Trouble::punned, "an access that straddles several values"}});
 }
 
@@ -128,7 +129,8 @@ StmtId Memory::access_anywhere(const Access& access) {
   const std::int64_t bytes = (access.bit + access.scalar.width + 7) / 8;
   for (const Region& region : regions_) {
     if (region.start == 0) continue;
-    const StmtId within = access_within(region, access);
+    const StmtId within =
+        access.stores && region.is_string_literal ? note(Trouble::literal) : access_within(region, access);
     for (std::uint32_t i = 0; i < region.blocks; ++i) {
       const std::int64_t start = region.start + i * address::window;
       const ExprId from_start = apply(Op::subtract, build_.load(pointer_register()), start);

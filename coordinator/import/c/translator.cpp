@@ -79,6 +79,8 @@ RegionId Translator::region(FrameId frame, ObjectId id) {
   made.shared = survey_.is_addressed(id) || owner == none<ContextId>;
   made.watched = automatic && (made.shared || !type.is_scalar());
   if (object.is_literal && !automatic) made.role = Role::internal;
+  made.is_string_literal = object.is_literal && program_[object.initial].kind == Expression::Kind::string &&
+                           program_[object.initial].object == id;
   if (owner != none<ContextId>) {
     made.name.insert(0, automatic ? frames_[frame].prefix : contexts_[owner].name + '.');
     made.owner = contexts_[owner].owner;
@@ -181,6 +183,7 @@ void Translator::lower_body(const Instance& instance, bool releases) {
   if (releases) {
     release(function.parameters);
     release(function.locals);
+    release_stack_blocks();
   }
   out_.jump(instance.exit);
   if (out_.flow().nodes.size() > max_nodes) fail({function.position, "a program of this size"});
@@ -209,6 +212,7 @@ void Translator::end_thread(ContextId context) {
     now_ = {.frame = frame};
     release(program_[key.first].parameters);
     release(program_[key.first].locals);
+    release_stack_blocks();
   }
   out_.jump(Flow::exit);
 }

@@ -77,6 +77,8 @@ class Translator {
     std::map<ExpressionId, RegionId> values;
     std::map<Scalar, std::vector<VarId>> temporaries;
     std::map<ExpressionId, VarId> inputs;
+    /// What each call of `alloca` gave, or null.
+    std::map<ExpressionId, VarId> stack_blocks;
     RegionId result = none<RegionId>;
     VarId caller = none<VarId>;
   };
@@ -210,6 +212,8 @@ class Translator {
   ExprId no_effect(const Call& call);
   ExprId first_argument(const Call& call);
   ExprId allocate(const Call& call);
+  void note_stack_block(const Call& call, ExprId block);
+  void release_stack_blocks();
   ExprId free_block(const Call& call);
   ExprId clear(const Call& call);
   ExprId block_size(const Call& call);

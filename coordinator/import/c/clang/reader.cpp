@@ -133,6 +133,8 @@ TypeId Reader::type(CXType given) {
 Type Reader::described(CXType canonical) {
   const Descent descent(*this, CLANG(getTypeDeclaration)(canonical));
   Type made{.kind = Type::Kind::unmodelled, .name = text_of(CLANG(getTypeSpelling)(canonical))};
+  // libclang crashes if it is asked for the size of a built-in function's type.
+  if (made.name == "<builtin fn type>") return {.kind = Type::Kind::function, .name = made.name};
   made.size = std::max(CLANG(Type_getSizeOf)(canonical), 0LL);
   made.alignment = std::max(CLANG(Type_getAlignOf)(canonical), 1LL);
   const CXCursor declaration = CLANG(getTypeDeclaration)(canonical);

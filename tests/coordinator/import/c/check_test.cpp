@@ -58,6 +58,15 @@ const std::vector<Case>& cases() {
       {"goto_within_its_block", holds, "",
        "int main() { int x = 1, *p = &x; { int y = ({ goto in; in:; 2; }); goto on; } on: assert(*p == 1); "
        "}"},
+      {"dead_stack_block", violated, "dangling",
+       "#include <alloca.h>\nint *f() { int *p = alloca(4); *p = 1; return p; } int main() { f(); return "
+       "*f(); }"},
+      {"compiler_built_ins", violated, "__builtin_unreachable",
+       "int main() { int x = 1; if (__builtin_expect(x, 0)) __builtin_unreachable(); }"},
+      {"other_built_in", refused, "'__builtin_frame_address'",
+       "int main() { return !__builtin_frame_address(0); }"},
+      {"constant_text", violated, "string literal",
+       "int main() { char b[] = \"b\", *s = \"a\"; *b = *s; *s = 1; }"},
       {"dead_literal", violated, "dangling", "int main() { int *p; { p = &(int){1}; } return *p; }"},
       {"dead_in_an_expression", violated, "dangling", "int main() { return *({ int x = 1; &x; }); }"},
       {"left_by_pthread_exit", violated, "dangling", R"(#include <pthread.h>
@@ -167,6 +176,9 @@ int main() { int m[2][2] = {1, 2, 3, 4}; assert(sum((int[]){1, 2, 3}, 3) == 6 &&
       {"related_counters", holds, "",
        "int put, got, full; int main() { for (;;) if (!full) put++, full = 1; else { got++; full = 0; "
        "assert(put == got); } }"},
+      {"copy_of_a_counter", holds, "",
+       "int n, old, turn; int main() { for (n = __VERIFIER_nondet_int();; turn = !turn) if (turn) assert(n "
+       "== old + 1); else old = n++; }"},
       {"counter_up_to_input", holds, "",
        "int main() { int n = __VERIFIER_nondet_int(), i = 0, j = n; __VERIFIER_assume(n >= 0); while (i < n) "
        "i++, j--; assert(i + j == n); assert(i == n); }"},
