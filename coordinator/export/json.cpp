@@ -56,6 +56,7 @@ void import_fields(auto& options, auto visit) {
   visit("outgrown", options.outgrown);
   visit("more_paths", options.more_paths);
   visit("part", options.part);
+  visit("ports", options.ports);
   visit("semantics", options.semantics);
   visit("backlog", options.backlog);
   visit("inputs", options.inputs);

@@ -52,6 +52,16 @@ std::vector<EventId> hidden_events(const VerdictRequest& request, const Model& m
   return {hidden.begin(), hidden.end()};
 }
 
+/// A Promela channel that is named as a port is one, though no statement may use it.
+Model& with_ports(Model& model, const std::vector<std::string>& ports) {
+  for (const std::string& name : ports) {
+    if (model.language != "promela" || std::ranges::count(model.events, name, &Event::name) > 0) continue;
+    model.events.add({.kind = EventKind::input, .name = name});
+    model.events.add({.kind = EventKind::output, .name = name});
+  }
+  return model;
+}
+
 std::vector<EventId> hide(PortNames& names, std::vector<EventId> hidden, const std::vector<EventId>& unseen) {
   names.hide(hidden);
   hidden.insert(hidden.end(), unseen.begin(), unseen.end());
@@ -62,7 +72,7 @@ std::vector<EventId> hide(PortNames& names, std::vector<EventId> hidden, const s
 
 struct LogJudge::Prepared {
   Prepared(const VerdictRequest& request, Model model)
-      : others_inputs(project_onto(model, request.component)),
+      : others_inputs(project_onto(with_ports(model, request.import.ports), request.component)),
         interface(interface_of(model)),
         names(model, interface),
         unseen(hide(names, hidden_events(request, model, names), others_inputs)),

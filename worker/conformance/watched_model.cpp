@@ -34,6 +34,16 @@ std::vector<ExprId> cells_of(Builder& build, VarId id) {
   return cells;
 }
 
+/// They are not judged, and would keep the data that they read.
+void drop_assertions(Model& model) {
+  Builder build(model);
+  rewrite(build, {.statement = [&](StmtId, const Stmt& stmt) {
+            const bool asserts =
+                stmt.kind == StmtKind::check && model.sites[stmt.site].kind == SiteKind::assertion;
+            return asserts && !build.bounds().may_fault(stmt.exprs[0]) ? build.skip() : none<StmtId>;
+          }});
+}
+
 /// A hidden counter that nothing reads would make the states between two events endless.
 void drop_unseen_data(Model& model, const Table<EventId, Meaning>& meanings, VarId kept) {
   // The reductions overlook what events show, but not what is offered, here on a link that nobody accepts.
@@ -172,6 +182,7 @@ Model reading_all(const WatchedModel& watched) {
 
 WatchedModel::WatchedModel(Model source, const std::vector<EventId>& unseen, VarId kept)
     : model(std::move(source)), meanings(meanings_of(model, unseen)) {
+  drop_assertions(model);
   drop_unseen_data(model, meanings, kept);
   stopwatch = add_stopwatch(model);
   waits_add_up = waits_add_up_in(model);

@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/wait.h>
 
 #include <nlohmann/json.hpp>
 
+#include "coordinator/run/workers/mpirun.hpp"
 #include "coordinator/testing/log_values.hpp"
+#include "tests/support/child_output.hpp"
 #include "tests/support/trawl_command.hpp"
 
 namespace trawl::testing {
@@ -299,6 +302,13 @@ TEST(Verdict, ReadsPromelaChannelsAsPorts) {
           {"input in(more, 1)", "bad-log 1", "one of"}},
          ports);
   expect(
+      "chan in = [0] of {byte}; chan out = [0] of {byte}; chan spare = [0] of {byte};\n"
+      "active proctype P() { byte x; int n; do :: in?x -> out!x :: n++; assert(n != 0) od }\n",
+      {{"input in(1)\noutput out(1)", "accepted"},
+       {"input in(1)\noutput out(2)", "wrong-values 2"},
+       {"output spare(1)", "unexpected-output 1"}},
+      {"--port", "in", "--port", "out", "--port", "spare", "--workers", "2"});
+  expect(
       "chan mid = [1] of {byte}; chan back = [0] of {byte};\n"
       "active proctype User() { byte x; do :: mid!x; back?x; x = x % 5 od }\n"
       "active proctype Doubler() { byte y; do :: mid?y -> back!2 * y + 1 od }\n",
@@ -457,6 +467,19 @@ TEST(Verdict, WorkersAndThreadsGiveTheSameReport) {
     EXPECT_EQ(shared.out, alone.out);
     EXPECT_EQ(shared.err, alone.err);
   }
+}
+
+TEST(Verdict, JoinsTheJobItIsStartedIn) {
+  const ScratchFolder folder;
+  const MpiScratch scratch;
+  CommandLine command = mpirun_command({.workers = 2}, "", scratch);
+  command.arguments.erase(command.arguments.end() - 4, command.arguments.end());
+  command.arguments.insert(command.arguments.end(),
+                           {TRAWL_BINARY, "verdict", examples + "dispatch.xlia", examples + "dispatch.log",
+                            folder.write("good.log", "input order(1)")});
+  ChildProcess job(command);
+  EXPECT_THAT(output_of(job), ::testing::Contains("2 logs: 1 pass, 1 fail, 0 inconclusive").Times(1));
+  EXPECT_EQ(job.status(), W_EXITCODE(1, 0));
 }
 
 TEST(Project, ShowsWhatTheSystemAsksOfAComponent) {
