@@ -1,6 +1,7 @@
 #include "common/change/comparison.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
 #include "common/change/matching.hpp"
@@ -134,6 +135,35 @@ std::vector<bool> Comparison::touched() const {
   for (const TransitionId id : edited) marks[index_of(id)] = true;
   for (const Dependent& entry : dependent) marks[index_of(entry.transition)] = true;
   return marks;
+}
+
+void adopt_instance_names(Model& old_model, const Model& new_model) {
+  const auto is_numbered = [](const Machine& machine) {
+    return machine.name.starts_with(machine.type + '(');
+  };
+  std::map<std::string, std::deque<std::string>> names_by_type;
+  for (const Machine& machine : new_model.machines) {
+    if (is_numbered(machine)) names_by_type[machine.type].push_back(machine.name);
+  }
+  std::map<std::string, std::size_t> instances;
+  for (const Machine& machine : old_model.machines) instances[machine.type] += is_numbered(machine) ? 1 : 0;
+  std::erase_if(names_by_type,
+                [&](const auto& entry) { return entry.second.size() != instances[entry.first]; });
+
+  std::map<std::string, std::string> new_names;
+  for (const MachineId id : old_model.machines.ids()) {
+    Machine& machine = old_model.machines[id];
+    const auto names = names_by_type.find(machine.type);
+    if (!is_numbered(machine) || names == names_by_type.end()) continue;
+    if (machine.name != names->second.front()) new_names[machine.name] = names->second.front();
+    machine.name = names->second.front();
+    names->second.pop_front();
+  }
+  for (const VarId id : old_model.variables.ids()) {
+    std::string& name = old_model.variables[id].name;
+    const auto owner = new_names.find(name.substr(0, name.find('.')));
+    if (owner != new_names.end()) name.replace(0, owner->first.size(), owner->second);
+  }
 }
 
 Comparison compare_models(const Model& old_model, const Model& new_model) {

@@ -29,6 +29,10 @@ struct Comparison {
   [[nodiscard]] std::vector<bool> touched() const;
 };
 
+/// Gives the machines of `old_model`, and their variables, the names that they have in `new_model`, where a
+/// name holds no more than the type and a number that follows from the order in the file.
+void adopt_instance_names(Model& old_model, const Model& new_model);
+
 /// Compares two imported models by names and code, never by positions or the order of alternatives.
 Comparison compare_models(const Model& old_model, const Model& new_model);
 

@@ -1,7 +1,7 @@
 #include "common/change/fingerprints.hpp"
 
 #include <algorithm>
-#include <set>
+#include <span>
 
 namespace trawl {
 namespace {
@@ -19,6 +19,14 @@ Fingerprint spread(Fingerprint print) { return joined_print(0xADD, print); }
 
 bool is_equality(const Expr& expr) { return expr.op == Op::equal || expr.op == Op::not_equal; }
 
+/// Queues and links are numbered as they are declared. What the code does with them names them too.
+bool starts_with_a_serial_number(const Model& model, const Stmt& stmt) {
+  if (stmt.exprs.empty() || model.exprs[stmt.exprs[0]].op != Op::constant) return false;
+  if (stmt.kind != StmtKind::observe) return stmt.kind == StmtKind::append || stmt.kind == StmtKind::take;
+  const EventKind kind = model.events[EventId{stmt.id}].kind;
+  return kind == EventKind::send || kind == EventKind::receive;
+}
+
 }  // namespace
 
 Fingerprint joined_print(Fingerprint first, Fingerprint second) {
@@ -30,7 +38,7 @@ Fingerprint joined_print(Fingerprint first, Fingerprint second) {
 Fingerprint print_of(std::string_view text) { return std::hash<std::string_view>{}(text); }
 
 Fingerprints::Fingerprints(const Model& model, Places places)
-    : model_(model), mode_(places), routines_(model.routines.size(), 1) {
+    : model_(model), commuting_(model), mode_(places), routines_(model.routines.size(), 1) {
   std::map<std::string_view, std::uint32_t> namesakes;
   for (const Variable& variable : model.variables) {
     Fingerprint print = joined_print(print_of(variable.name), tag(variable.sort));
@@ -161,7 +169,8 @@ Fingerprint Fingerprints::of_operator(ExprId id) {
   if (is_equality(expr)) return expr.op == Op::equal ? of_equality(expr) : ~of_equality(expr);
   if (expr.op == Op::less) return joined_print(joined_print(tag(Op::less), of(left)), of(right));
   if (expr.op == Op::less_equal) return ~joined_print(joined_print(tag(Op::less), of(right)), of(left));
-  if ((expr.op == Op::logical_and || expr.op == Op::logical_or) && !faults) {
+  const bool is_sum = expr.op == Op::add && expr.sort != Sort::text;
+  if ((expr.op == Op::logical_and || expr.op == Op::logical_or || is_sum) && !faults) {
     for (const ExprId part : {left, right})
       members_[index_of(id)] +=
           model_.exprs[part].op == expr.op ? members_[index_of(part)] : spread(of(part));
@@ -174,25 +183,13 @@ Fingerprint Fingerprints::of_operator(ExprId id) {
   return print;
 }
 
-// Stores of constants commute unless they are to one cell.
-Fingerprint Fingerprints::of_sequence(const std::vector<StmtId>& items) const {
-  const auto is_constant = [&](ExprId id) { return model_.exprs[id].op == Op::constant; };
-  std::vector<Fingerprint> parts;
-  std::set<std::pair<std::uint32_t, Fingerprint>> stored;
-  for (const StmtId id : items) {
-    if (of(id) == 0) continue;
-    const Stmt& stmt = model_.stmts[id];
-    const bool commutes = stmt.kind == StmtKind::assign && std::ranges::all_of(stmt.exprs, is_constant);
-    const std::pair cell(stmt.id, stmt.exprs.size() > 1 ? of(stmt.exprs[1]) : 0);
-    if (!commutes || stored.contains(cell)) stored.clear();
-    if (stored.empty()) parts.push_back(0);
-    parts.back() += of(id);
-    if (commutes) stored.insert(cell);
-  }
-  if (parts.size() < 2) return parts.empty() ? 0 : parts[0];
-  Fingerprint print = tag(StmtKind::sequence);
-  for (const Fingerprint part : parts) print = joined_print(print, part);
-  return print;
+Fingerprint Fingerprints::of_sequence(std::vector<StmtId> items) const {
+  std::erase_if(items, [&](StmtId id) { return of(id) == 0; });
+  if (items.size() < 2) return items.empty() ? 0 : of(items[0]);
+  const std::vector<std::uint32_t> layers = commuting_.layers(items);
+  Fingerprint sum = 0;
+  for (std::size_t i = 0; i < items.size(); ++i) sum += joined_print(tag(layers[i]), of(items[i]));
+  return joined_print(tag(StmtKind::sequence), sum);
 }
 
 // What the statement's `id` names.
@@ -248,7 +245,8 @@ Fingerprint Fingerprints::of_statement(const Stmt& stmt) const {
     default: break;
   }
   if (stmt.site != none<SiteId>) print = joined_print(print, tag(model_.sites[stmt.site].kind));
-  for (const ExprId expr : stmt.exprs) print = joined_print(print, of(expr));
+  for (const ExprId expr : std::span(stmt.exprs).subspan(starts_with_a_serial_number(model_, stmt) ? 1 : 0))
+    print = joined_print(print, of(expr));
   for (const StmtId child : stmt.children) print = joined_print(print, of(child));
   return print;
 }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/model/model.hpp"
+#include "common/change/commuting.hpp"
 
 namespace trawl {
 
@@ -29,7 +29,7 @@ class Fingerprints {
   /// Zero for a statement that does nothing that counts.
   [[nodiscard]] Fingerprint of(StmtId id) const { return id == none<StmtId> ? 1 : stmts_[index_of(id)]; }
   [[nodiscard]] Fingerprint of(const Property& property) const;
-  [[nodiscard]] Fingerprint of_sequence(const std::vector<StmtId>& items) const;
+  [[nodiscard]] Fingerprint of_sequence(std::vector<StmtId> items) const;
   /// Of its steps and its properties.
   [[nodiscard]] Fingerprint of_model() const;
 
@@ -50,6 +50,7 @@ class Fingerprints {
   [[nodiscard]] Fingerprint of_moves(MachineId machine) const;
 
   const Model& model_;
+  Commuting commuting_;
   Places mode_;
   /// Locations, and bookkeeping such as history that is only set to constants and tested for them.
   std::vector<bool> holds_places_;
@@ -58,7 +59,7 @@ class Fingerprints {
   std::vector<Fingerprint> variables_;
   std::vector<Fingerprint> routines_;
   std::vector<Fingerprint> exprs_;
-  /// By expression: for a chain of `&&` or `||` that cannot fault, the sum over its members.
+  /// By expression: for a chain of `&&`, `||` or `+` that cannot fault, the sum over its members.
   std::vector<Fingerprint> members_;
   std::vector<bool> may_fault_;
   std::vector<Fingerprint> stmts_;

@@ -24,7 +24,11 @@ Model import_with_room(ImportOptions& options) {
 ModelDiff diff_models(ImportOptions old_version, ImportOptions new_version, DiffLimits limits,
                       double seconds) {
   ModelDiff diff{import_model(old_version), import_model(new_version)};
-  diff.comparison = compare_models(diff.old_model, diff.new_model);
+  const auto compare = [&] {
+    adopt_instance_names(diff.old_model, diff.new_model);
+    diff.comparison = compare_models(diff.old_model, diff.new_model);
+  };
+  compare();
   if (diff.comparison.same()) return diff;
   // Both get the same room, or else the room would look like an edit.
   diff.old_model = import_with_room(old_version);
@@ -33,8 +37,8 @@ ModelDiff diff_models(ImportOptions old_version, ImportOptions new_version, Diff
   if (!new_version.outgrown.empty()) {
     old_version.outgrown = new_version.outgrown;
     diff.old_model = import_model(old_version);
-    diff.comparison = compare_models(diff.old_model, diff.new_model);
   }
+  compare();
 
   const Stopwatch stopwatch;
   double share = 0.25;

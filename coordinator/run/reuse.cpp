@@ -171,7 +171,9 @@ Reuse with_counts(Reuse reuse, const SearchOptions& options, const Results& resu
 
 void follow_changes(SearchOptions& options, const Request& request, ImportOptions import,
                     const Model& model) {
-  const Comparison comparison = compare_models(import_old_version(request, std::move(import)), model);
+  Model old_model = import_old_version(request, std::move(import));
+  adopt_instance_names(old_model, model);
+  const Comparison comparison = compare_models(old_model, model);
   const std::vector<bool> touched = comparison.touched();
   options.probe = false;
   FilterSpec& filter = options.filters.emplace_back(FilterSpec{one_path_name});

@@ -143,18 +143,26 @@ void Lockstep::follow_alternatives(const Instruction& a, const Instruction& b, M
   }
   const std::vector<StmtId>& olds = a.stmt->children;
   const std::vector<StmtId>& news = b.stmt->children;
-  const bool grown = news.size() > olds.size();
-  for (std::size_t i = 0, j = 0; i < olds.size() || j < news.size();) {
-    const bool both_left = i < olds.size() && j < news.size();
-    if (both_left &&
-        (olds.size() - i == news.size() - j || prints_->first.of(olds[i]) == prints_->second.of(news[j]))) {
-      follow_child(a, {a.targets[i++], b.targets[j++]}, moved);
-    } else if (grown) {
-      mark_at(a.region, new_facts_.spots_needed(news[j++], moved));
-    } else {
-      mark_at(a.region, renamed(old_facts_.spots_needed(olds[i++], moved)));
-    }
+  std::map<Fingerprint, std::set<std::size_t>> places;
+  for (std::size_t j = 0; j < news.size(); ++j) places[prints_->second.of(news[j])].insert(j);
+
+  std::size_t i = 0;
+  std::size_t j = 0;
+  // What lies between two unchanged alternatives was edited if it is as long as it was.
+  const auto follow_up_to = [&](std::size_t old_end, std::size_t new_end) {
+    for (; i < old_end && old_end - i == new_end - j; ++i, ++j)
+      follow_child(a, {a.targets[i], b.targets[j]}, moved);
+    for (; i < old_end; ++i) mark_at(a.region, renamed(old_facts_.spots_needed(olds[i], moved)));
+    for (; j < new_end; ++j) mark_at(a.region, new_facts_.spots_needed(news[j], moved));
+  };
+  for (std::size_t next = 0; next < olds.size(); ++next) {
+    const std::set<std::size_t>& alike = places[prints_->first.of(olds[next])];
+    const auto partner = alike.lower_bound(j);
+    if (partner == alike.end()) continue;
+    follow_up_to(next, *partner);
+    follow_up_to(i + 1, j + 1);
   }
+  follow_up_to(olds.size(), news.size());
 }
 
 /// The control variable by which a `select` or a `run` goes, or `none`.

@@ -1,5 +1,3 @@
-#include <ctime>
-
 #include "common/node/layout.hpp"
 #include "worker/reuse/cover_memo.hpp"
 #include "worker/reuse/forwarding_stepper.hpp"
@@ -14,12 +12,6 @@ namespace {
 /// compiled model is traced only for this many seconds of CPU time, which is all of a small one.
 constexpr double traced_seconds = 0.002;
 constexpr std::size_t traced_at_once = 16;
-
-double thread_seconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
-}
 
 class MemoisingStepper final : public ForwardingStepper {
  public:
@@ -37,11 +29,12 @@ class MemoisingStepper final : public ForwardingStepper {
   void expand(std::span<const Parent> parents, Expansion& out) override {
     counting_ = searching_();
     if (!counting_) recorder_.close();
-    recorder_.look_at_clock();
+    recorder_.begin_steps();
     if (inner_.get() != &evaluator_) {
       parents = expand_while_small(parents, out);
     } else if (old_ != nullptr || recorder_.open()) {
-      return expand_memoising(parents, out);
+      expand_memoising(parents, out);
+      return recorder_.end_steps();
     }
     inner_->expand(parents, out);
   }

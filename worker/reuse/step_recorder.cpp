@@ -1,5 +1,8 @@
 #include "worker/reuse/step_recorder.hpp"
 
+#include <ctime>
+#include <utility>
+
 #include "common/node/records.hpp"
 
 namespace trawl {
@@ -10,24 +13,36 @@ constexpr std::size_t chunk_words = 1 << 14;
 constexpr std::uint64_t least_words = 1 << 17;
 constexpr std::uint64_t most_words = 1 << 29;
 /// Recording costs a tenth of this. After a chunk that came faster, it pauses for many times as long.
-constexpr std::chrono::nanoseconds time_worth_a_word{64};
+constexpr double seconds_worth_a_word = 64e-9;
 constexpr int pause_factor = 100;
 /// Far below the number of outcomes from which the evaluator merges paths, and no longer logs them all.
 constexpr std::uint64_t most_outcomes = 10'000;
 
 }  // namespace
 
+double thread_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
+}
+
 StepRecorder::~StepRecorder() { flush(); }
 
-void StepRecorder::look_at_clock() {
-  if (open_ || begins_ == Clock::time_point::max() || Clock::now() < begins_) return;
+void StepRecorder::begin_steps() {
+  if (pause_ends_ == Clock::time_point::max()) return;
+  steps_began_ = Clock::now();
+  if (open_ || steps_began_ < pause_ends_) return;
   open_ = true;
-  begins_ = Clock::now();
+  chunk_began_ = thread_seconds();
+}
+
+void StepRecorder::end_steps() {
+  if (open_) in_steps_ += Clock::now() - steps_began_;
 }
 
 void StepRecorder::close() {
   open_ = false;
-  begins_ = Clock::time_point::max();
+  pause_ends_ = Clock::time_point::max();
 }
 
 void StepRecorder::add_step(const Word* node, const Expansion& step, const StepTrace& trace) {
@@ -49,6 +64,7 @@ void StepRecorder::add_step(const Word* node, const Expansion& step, const StepT
 void StepRecorder::add_covers(std::span<const Word> node, std::span<const Word> others,
                               std::span<const Word> covers) {
   const std::size_t start = begin_entry(node);
+  has_covers_ = true;
   chunk_.push(others.size());
   chunk_.append(others);
   chunk_.append(covers);
@@ -67,11 +83,23 @@ std::size_t StepRecorder::begin_entry(std::span<const Word> node) {
 void StepRecorder::end_entry(std::size_t start, StepEntry::Kind kind) {
   chunk_.begin()[start] = StepEntry::header(kind, chunk_.size() - start);
   if (chunk_.size() < chunk_words) return;
-  const auto now = Clock::now();
-  const bool worth_it = written_ < least_words || now - begins_ >= time_worth_a_word * chunk_.size();
-  if (open_) begins_ = worth_it ? now : now + pause_factor * (now - begins_);
-  open_ &= worth_it;
+  weigh_chunk();
   flush();
+}
+
+// Both measures err upwards. The thread's CPU time counts its other work and its waiting for nodes, and the
+// time within steps counts what other processes took.
+void StepRecorder::weigh_chunk() {
+  using Seconds = std::chrono::duration<double>;
+  const Clock::time_point now = Clock::now();
+  const double cpu_now = thread_seconds();
+  const Seconds on_cpu(cpu_now - std::exchange(chunk_began_, cpu_now));
+  const Seconds in_steps = std::exchange(in_steps_, {}) + (now - std::exchange(steps_began_, now));
+  const Seconds cost = std::exchange(has_covers_, false) ? on_cpu : std::min(on_cpu, in_steps);
+  const Seconds worth(seconds_worth_a_word * static_cast<double>(chunk_.size()));
+  if (!open_ || written_ < least_words || cost >= worth) return;
+  open_ = false;
+  pause_ends_ = now + std::chrono::duration_cast<Clock::duration>(pause_factor * cost);
 }
 
 void StepRecorder::flush() {

@@ -8,6 +8,9 @@
 
 namespace trawl {
 
+/// The CPU time that this thread has used.
+double thread_seconds();
+
 /// Writes one lane's step file, for as long as its entries take longer to compute than to store.
 class StepRecorder {
  public:
@@ -16,8 +19,9 @@ class StepRecorder {
 
   /// Whether it takes entries now.
   [[nodiscard]] bool open() const { return open_; }
-  /// Opens it again if a pause is over.
-  void look_at_clock();
+  /// These two enclose the expansion of some nodes. The first opens it again if a pause is over.
+  void begin_steps();
+  void end_steps();
   /// For good.
   void close();
 
@@ -31,6 +35,7 @@ class StepRecorder {
 
   std::size_t begin_entry(std::span<const Word> node);
   void end_entry(std::size_t start, StepEntry::Kind kind);
+  void weigh_chunk();
   void flush();
 
   StepFileWriter file_;
@@ -39,8 +44,13 @@ class StepRecorder {
   std::vector<std::uint32_t> fired_;
   std::uint64_t written_ = 0;
   bool open_ = true;
-  /// When the chunk was begun, or when a pause ends.
-  Clock::time_point begins_ = Clock::now();
+  /// In CPU time.
+  double chunk_began_ = 0;
+  /// The time that the chunk's steps took, up to `steps_began_`.
+  Clock::duration in_steps_{};
+  Clock::time_point steps_began_;
+  bool has_covers_ = false;
+  Clock::time_point pause_ends_;
 };
 
 }  // namespace trawl

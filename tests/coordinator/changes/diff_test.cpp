@@ -98,6 +98,50 @@ TEST(Diff, OrderAndLayoutAreNoChange) {
   }
 }
 
+TEST(Diff, TheOrderOfConnectorsChannelsProcessesAndTimersIsNoChange) {
+  const std::string pair = R"(@xlia< system , 1.0 >:
+system< and > S { @machine:
+  statemachine P { @public: port output a(int); port output b(int);
+    @region: state< start > A { transition t1 --> A { output a(1); } transition t2 --> A { output b(2); } } }
+  statemachine Q { @public: port input a(int); port input b(int); @private: var int x = 0;
+    @region: state< start > A { transition u1 --> A { input a(x); } transition u2 --> A { input b(x); } } }
+@com:
+  connect< rdv > { output P->a; input Q->a; }
+  connect< buffer: fifo<2> > { output P->b; input Q->b; }
+})";
+  EXPECT_TRUE(diff(".xlia", pair,
+                   swapped(pair, "< rdv > { output P->a; input Q->a; }",
+                           "< buffer: fifo<2> > { output P->b; input Q->b; }"))["equal"]);
+  EXPECT_FALSE(diff(".xlia", pair, swapped(pair, "input Q->a", "input Q->b"))["equal"]);
+
+  const std::string asker = "active proctype A() { do :: c!1; d?1 od }\n";
+  const std::string teller = "active proctype B() { byte v; do :: c?v; d!v od }\n";
+  for (const std::string capacity : {"0", "1"}) {
+    const std::string type = " = [" + capacity + "] of { byte };\n";
+    const std::string text =
+        std::string("chan c").append(type).append("chan d").append(type).append(asker).append(teller);
+    EXPECT_TRUE(diff(".pml", text, swapped(text, "chan c", "chan d"))["equal"]) << capacity;
+    EXPECT_TRUE(diff(".pml", text, swapped(text, asker, teller))["equal"]) << capacity;
+    EXPECT_FALSE(diff(".pml", text, swapped(text, "c!1", "d?1"))["equal"]) << capacity;
+  }
+
+  const std::string on = R"(<state id="on"><onentry><send event="x" delay="1s"/></onentry>
+    <transition event="x" target="off"/><transition event="push" target="off"/></state>)";
+  const std::string off = R"(<state id="off"><onentry><send event="y" delay="2s"/></onentry>
+    <transition event="y" target="on"/></state>)";
+  const std::string chart =
+      R"(<scxml xmlns="http://www.w3.org/2005/07/scxml" version="1.0" initial="on">)" + on + off + "</scxml>";
+  EXPECT_TRUE(diff(".scxml", chart, swapped(chart, on, off))["equal"]);
+}
+
+TEST(Diff, StatementsMayChangePlacesOnlyIfNeitherSeesTheOther) {
+  const auto with = [](const std::string& code) { return replaced(dimmer, "back; x = 0;", "back; " + code); };
+  EXPECT_TRUE(diff(".xlia", with("x = n; y = n;"), with("y = n; x = n;"))["equal"]);
+  EXPECT_FALSE(diff(".xlia", with("x = n; y = x;"), with("y = x; x = n;"))["equal"]);
+  EXPECT_FALSE(diff(".xlia", with("x = 1; x = 2;"), with("x = 2; x = 1;"))["equal"]);
+  EXPECT_FALSE(diff(".xlia", with("x = 1; guard x > 0;"), with("guard x > 0; x = 1;"))["equal"]);
+}
+
 TEST(Diff, ListsEachKindOfEdit) {
   struct Case {
     const std::string& text;
