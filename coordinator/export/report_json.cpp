@@ -58,6 +58,7 @@ Json search_json(const SearchReport& search, const Request& request) {
         {"total", alternatives->total}, {"begun", alternatives->begun}, {"violated", alternatives->violated}};
   }
   if (!search.free_choices.empty()) json["free_choices"] = search.free_choices;
+  if (!search.assumptions.empty()) json["assumptions"] = search.assumptions;
   if (!request.route.waypoints.empty()) {
     json["verdict"] = search.route ? "reached" : "unknown";
     json["through"] = search.route ? discovery_json(*search.route) : Json();

@@ -138,6 +138,19 @@ bool fails_by_the_way(const SearchReport& search) {
          });
 }
 
+/// What the searches that saw everything took for granted.
+std::string assumptions_text(const RunReport& report) {
+  std::set<std::string> told;
+  std::string text;
+  for (const SearchReport& search : report.searches) {
+    for (const std::string& assumption : search.assumptions) {
+      if ((search.complete || search.verdict == Verdict::holds) && told.insert(assumption).second)
+        text += row("assumed", one_line(assumption));
+    }
+  }
+  return text;
+}
+
 std::string check_text(const RunReport& report, bool all_gaps) {
   std::size_t width = 0;
   for (const SearchReport& search : report.searches) width = std::max(width, search.property.size());
@@ -155,7 +168,7 @@ std::string check_text(const RunReport& report, bool all_gaps) {
     if (fails_by_the_way(search)) text += "  note: this error counts under every property; mend it first\n";
     text += details_text(search, all_gaps);
   }
-  return text;
+  return text + assumptions_text(report);
 }
 
 std::string explore_text(const RunReport& report, bool all_gaps) {
@@ -172,6 +185,7 @@ std::string explore_text(const RunReport& report, bool all_gaps) {
       depths.push_back(depths.size() < depths_shown ? grouped(count) : "...");
   }
   if (!depths.empty()) text += row("per depth", joined(depths, " "));
+  text += assumptions_text(report);
   for (const Discovery& violation : search.violations) text += row("found", headline(violation));
   if (!search.violations.empty()) text += row("", "'trawl check --keep-going' confirms each with a trace");
   return text + details_text(search, all_gaps);

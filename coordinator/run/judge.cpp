@@ -189,6 +189,7 @@ SearchReport judge(const EndedSearch& search, const Session& session) {
     }
   }
   if (first_of_its_model) report.free_choices = statechart::free_choices_of(search.plan.model);
+  report.assumptions = statechart::assumptions_of(search.plan.model);
   report.last = search.last;
   report.last.results.witnesses.clear();
   std::erase_if(report.last.results.counters,

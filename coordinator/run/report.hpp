@@ -70,6 +70,8 @@ struct SearchReport {
   std::vector<std::string> vacuous;
   /// Opaque conditions of statecharts, which the search took as true and as false.
   std::vector<std::string> free_choices;
+  /// What a model that was made from statecharts takes for granted.
+  std::vector<std::string> assumptions;
   std::optional<Coverage> coverage;
   std::optional<AlternativesReport> alternatives;
   std::optional<Reuse> reuse;

@@ -14,23 +14,29 @@ namespace {
 /// What an object literal is turned into, so that its fields read as labelled arguments.
 constexpr const char* object_maker = "$object";
 
-Action opaque(Position position, std::string text) {
-  return {Action::Kind::opaque, position, std::move(text)};
-}
-
 }  // namespace
 
 Content::Content(const XmlFile& xml, Model& model, Chart& chart) : xml_(xml), model_(model), chart_(chart) {
   const std::string_view name = xml.root().name();
   prefix_ = name.substr(0, name.find(':') + 1);
   const std::string_view language = xml.root().attribute("datamodel").value();
-  is_closed_ = language == "ecmascript";
+  is_closed_ = is_ecmascript_ = language == "ecmascript";
   survey(xml.root());
+  chart.heeds_errors = std::ranges::any_of(descriptors_, [](const std::string& descriptor) {
+    return descriptor == "error" || descriptor == "error." || descriptor == "error.*" ||
+           descriptor.starts_with("error.execution");
+  });
 }
 
 void Content::survey(pugi::xml_node element) {
   const std::string_view name = tag(element);
   if (name == "data") declared_.insert(element.attribute("id").value());
+  if (name == "data" || name == "assign") {
+    const std::string variable = tidied(element.attribute(name == "data" ? "id" : "location").value());
+    const std::string text = element.attribute("expr").value();
+    if (text.find_first_of("'\"") != std::string::npos)
+      texts_[variable].merge(texts_in(parse_expression(text, {})));
+  }
   if (name == "foreach")
     declared_.insert({element.attribute("item").value(), element.attribute("index").value()});
   if (name == "send" && element.attribute("idlocation"))
@@ -102,60 +108,48 @@ Block Content::data(pugi::xml_node datamodel, bool is_late) {
     if (tag(element) != "data")
       xml_.fail(element, fmt::format("<{}> cannot stand in <datamodel>", tag(element)));
     check_attributes(element, "id expr src");
-    declare(xml_.required(element, "id"), value(element), is_late, initial);
+    const std::string flaw = flaw_of(element);
+    if (!flaw.empty()) initial.push_back(error(element, flaw));
+    declare(xml_.required(element, "id"),
+            flaw.empty() ? value(element) : name_expression("undefined", xml_.at(element)), is_late, initial);
   }
   return initial;
 }
 
 Block Content::script(pugi::xml_node element) const {
   if (element.attribute("src"))
-    return {opaque(xml_.at(element), fmt::format("the script {}", element.attribute("src").value()))};
+    return {opaque_action(xml_.at(element), fmt::format("the script {}", element.attribute("src").value()))};
   std::string text;
   for (const pugi::xml_node piece : element.children()) text += piece.value();
   return parse_block(text, xml_.at(element.first_child() ? element.first_child() : element));
 }
 
-bool Content::is_undeclared(pugi::xml_node element) const {
-  if (tag(element) != "assign" || !is_closed_) return false;
-  const Expression location = expression(element, "location");
-  return location.kind == Form::name && !declared_.contains(location.text);
-}
-
-// An error ends the block in which it occurs.
-Block Content::block(pugi::xml_node parent) {
-  Block block;
-  for (const pugi::xml_node element : elements_in(parent)) {
-    if (!is_undeclared(element) || tag(parent) == "foreach") {
-      append(element, block);
-      continue;
-    }
-    model_.warnings.push_back(
-        model_.sources.diagnostic(xml_.at(element, "location"), "warning",
-                                  "no <data> declares this, so the assignment raises error.execution"));
-    block.push_back(raise("error.execution", xml_.at(element)));
-    break;
-  }
-  return block;
+Block Content::sequence(pugi::xml_node parent) {
+  Block actions;
+  for (const pugi::xml_node element : elements_in(parent)) append(element, actions);
+  return actions;
 }
 
 void Content::append(pugi::xml_node element, Block& block) {
   const std::string_view name = tag(element);
-  if (name == "assign") {
-    if (is_undeclared(element)) model_.sources.fail(xml_.at(element, "location"), "no <data> declares this");
+  if (const std::string flaw = flaw_of(element); !flaw.empty()) {
+    extend(block, failure(element, flaw));
+  } else if (name == "assign") {
     check_attributes(element, "location expr");
     block.push_back(assignment(expression(element, "location"), value(element)));
   } else if (name == "raise") {
     block.push_back(raise(xml_.required(element, "event"), xml_.at(element)));
-  } else if (name == "send") {
-    block.push_back(send(element));
-  } else if (name == "cancel") {
-    block.push_back(cancel(element));
+  } else if (name == "send" || name == "cancel") {
+    if (name == "send")
+      check_attributes(
+          element, "event eventexpr target targetexpr type typeexpr id idlocation delay delayexpr namelist");
+    extend(block, by_cases(element, {}, 1));
   } else if (name == "if") {
     block.push_back(conditional(element));
   } else if (name == "foreach") {
     block.push_back(loop(element));
   } else if (name == "script") {
-    for (Action& action : script(element)) block.push_back(std::move(action));
+    extend(block, script(element));
   } else if (name.empty()) {
     append_foreign(element, block);
   } else if (name != "log") {
@@ -169,7 +163,7 @@ void Content::append_foreign(pugi::xml_node element, Block& block) {
   // Apache Commons declares a variable so.
   if (name == "var" && element.attribute("name") && element.attribute("expr"))
     return declare(element.attribute("name").value(), expression(element, "expr"), true, block);
-  block.push_back(opaque(xml_.at(element), fmt::format("<{}>", element.name())));
+  block.push_back(opaque_action(xml_.at(element), fmt::format("<{}>", element.name())));
 }
 
 Action Content::conditional(pugi::xml_node element) {
@@ -198,94 +192,9 @@ Action Content::loop(pugi::xml_node element) {
                 xml_.at(element),
                 "",
                 {expression(element, "array"), expression(element, "item")},
-                {block(element)}};
+                {sequence(element)}};
   if (element.attribute("index")) action.expressions.push_back(expression(element, "index"));
   return action;
-}
-
-Action Content::raise(const std::string& name, Position position, pugi::xml_node holder) const {
-  Action action{.kind = Action::Kind::send, .position = position, .name = name, .target = to_internal_queue};
-  add_values(holder, action);
-  return action;
-}
-
-void Content::add_values(pugi::xml_node holder, Action& send) const {
-  const auto add = [&](std::string label, Expression expression) {
-    send.labels.push_back(std::move(label));
-    send.expressions.push_back(std::move(expression));
-  };
-  for (const std::string& name : words_of_list(holder.attribute("namelist").value()))
-    add(name, parse_expression(name, xml_.at(holder, "namelist")));
-  for (const pugi::xml_node child : elements_in(holder)) {
-    if (tag(child) == "param")
-      add(xml_.required(child, "name"), expression(child, child.attribute("location") ? "location" : "expr"));
-    if (tag(child) != "content") continue;
-    const Expression content = value(child);
-    const bool is_text = !child.attribute("expr") && content.kind == Form::name;
-    add("", is_text ? text_expression(content.text, content.position) : content);
-  }
-}
-
-/// The value of an attribute, or of its twin that ends in "expr". Empty if that is no constant.
-std::optional<std::string> Content::fixed(pugi::xml_node element, const std::string& attribute) const {
-  const std::string twin = attribute + "expr";
-  if (!element.attribute(twin.c_str())) return element.attribute(attribute.c_str()).value();
-  const Expression computed = expression(element, twin.c_str());
-  return computed.kind == Form::string ? std::optional(computed.text) : std::nullopt;
-}
-
-// A computed name is as good as known if its start rules out that the chart itself takes the event.
-std::optional<std::string> Content::event_name(pugi::xml_node send) const {
-  if (std::optional<std::string> name = fixed(send, "event")) return name;
-  const Expression computed = expression(send, "eventexpr");
-  if (computed.kind != Form::chain || computed.names[0].text != "+" ||
-      computed.operands[0].kind != Form::string)
-    return std::nullopt;
-  const std::string& start = computed.operands[0].text;
-  const auto may_match = [&](std::string descriptor) {
-    if (descriptor.ends_with('*')) descriptor.pop_back();
-    return descriptor.starts_with(start) || start.starts_with(descriptor);
-  };
-  return std::ranges::any_of(descriptors_, may_match) ? std::nullopt : std::optional(start + '*');
-}
-
-Action Content::send(pugi::xml_node element) const {
-  check_attributes(element,
-                   "event eventexpr target targetexpr type typeexpr id idlocation delay delayexpr namelist");
-  const std::optional<std::string> name = event_name(element);
-  const std::optional<std::string> target = fixed(element, "target");
-  const std::optional<std::string> type = fixed(element, "type");
-  if (!name || !target || !type)
-    return opaque(xml_.at(element), "<send> with a computed event, target or type");
-  Action action{
-      .kind = Action::Kind::send, .position = xml_.at(element), .name = name->empty() ? "(content)" : *name};
-  if (!type->empty() && *type != "scxml" && !type->ends_with("#SCXMLEventProcessor")) {
-    action.target = to_environment;
-  } else if (target->empty() || *target == to_internal_queue) {
-    action.target = target->empty() ? to_self : to_internal_queue;
-  } else {
-    action.target = target->substr(target->starts_with("#_scxml_") ? 8 : target->starts_with("#_") ? 2 : 0);
-  }
-  if (element.attribute("delayexpr")) action.delay = expression(element, "delayexpr");
-  if (const std::string delay = element.attribute("delay").value(); !delay.empty()) {
-    action.delay = parse_duration(delay, xml_.at(element, "delay"));
-    if (action.delay->kind == Form::name)
-      model_.sources.fail(action.delay->position, "expected a delay such as 500ms or 1.5s");
-  }
-  action.id = element.attribute("idlocation") ? fmt::format("({})", element.attribute("idlocation").value())
-                                              : element.attribute("id").value();
-  add_values(element, action);
-  return action;
-}
-
-Action Content::cancel(pugi::xml_node element) const {
-  if (!element.attribute("sendidexpr")) xml_.required(element, "sendid");
-  std::optional<std::string> id = fixed(element, "sendid");
-  if (const std::string location = tidied(element.attribute("sendidexpr").value());
-      id_locations_.contains(location))
-    id = '(' + location + ')';
-  return id ? Action{Action::Kind::cancel, xml_.at(element), *id}
-            : opaque(xml_.at(element), "<cancel> with a computed id");
 }
 
 }  // namespace trawl::scxml

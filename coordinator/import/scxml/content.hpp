@@ -27,20 +27,38 @@ class Content {
   /// Raises `name`, with the values in `holder` if that is not null.
   statechart::Action raise(const std::string& name, Position position, pugi::xml_node holder = {}) const;
 
+  /// Raises the event `name` that says that a state is done.
+  [[nodiscard]] statechart::Block completion(const std::string& name, Position position,
+                                             pugi::xml_node donedata) const;
+
  private:
   void survey(pugi::xml_node element);
   void declare(const std::string& name, const statechart::Expression& value, bool is_late,
                statechart::Block& initial);
   void append(pugi::xml_node element, statechart::Block& block);
   void append_foreign(pugi::xml_node element, statechart::Block& block);
-  [[nodiscard]] bool is_undeclared(pugi::xml_node element) const;
+  statechart::Block sequence(pugi::xml_node parent);
   [[nodiscard]] statechart::Expression value(pugi::xml_node element) const;
   statechart::Action conditional(pugi::xml_node element);
   statechart::Action loop(pugi::xml_node element);
-  [[nodiscard]] statechart::Action send(pugi::xml_node element) const;
-  [[nodiscard]] statechart::Action cancel(pugi::xml_node element) const;
-  [[nodiscard]] std::optional<std::string> event_name(pugi::xml_node send) const;
-  [[nodiscard]] std::optional<std::string> fixed(pugi::xml_node element, const std::string& attribute) const;
+
+  // errors.cpp
+  [[nodiscard]] bool is_undeclared(const std::string& location) const;
+  /// Why `element` is certain to raise an error; empty if it is not.
+  [[nodiscard]] std::string flaw_of(pugi::xml_node element) const;
+  [[nodiscard]] statechart::Action error(pugi::xml_node element, const std::string& cause) const;
+  statechart::Block failure(pugi::xml_node element, const std::string& cause);
+
+  // sends.cpp
+  /// The values that computed attributes, such as "eventexpr", have in one case. Empty if none is known.
+  using Case = std::map<std::string, std::optional<std::string>>;
+  [[nodiscard]] std::set<std::string> texts_in(const statechart::Expression& expression) const;
+  statechart::Block by_cases(pugi::xml_node element, Case known, std::size_t cases);
+  statechart::Block send(pugi::xml_node element, const Case& known);
+  [[nodiscard]] statechart::Action cancel(pugi::xml_node element, const Case& known) const;
+  [[nodiscard]] std::optional<std::string> event_name(pugi::xml_node send, const Case& known) const;
+  [[nodiscard]] std::optional<std::string> fixed(pugi::xml_node element, const std::string& attribute,
+                                                 const Case& known) const;
   void add_values(pugi::xml_node holder, statechart::Action& send) const;
 
   const XmlFile& xml_;
@@ -52,6 +70,10 @@ class Content {
   std::set<std::string> id_locations_;
   /// Nothing but `<data>` and `<foreach>` can declare a variable.
   bool is_closed_ = true;
+  bool is_ecmascript_ = false;
+  /// By variable: the texts that are written in its assignments.
+  std::map<std::string, std::set<std::string>> texts_;
+  std::size_t failures_ = 0;
 };
 
 }  // namespace trawl::scxml

@@ -15,10 +15,6 @@ namespace {
 using namespace statechart;
 using Kind = Vertex::Kind;
 
-void extend(Block& block, Block more) {
-  block.insert(block.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
-}
-
 std::vector<Trigger> triggers_of(const std::string& descriptors) {
   std::vector<Trigger> triggers;
   for (std::string name : words_of_list(descriptors)) {
@@ -147,7 +143,7 @@ class ChartReader {
     // The interpreter leaves a final state at the top as it ends, though the state is still shown.
     if (vertex.parent == root) return extend(vertex.entry, std::exchange(vertex.exit, {}));
     const Vertex& parent = chart_.vertices[vertex.parent];
-    vertex.entry.push_back(content_.raise("done.state." + parent.name, position, donedata));
+    extend(vertex.entry, content_.completion("done.state." + parent.name, position, donedata));
     const Vertex& outer = chart_.vertices[parent.parent];
     if (outer.kind != Kind::parallel) return;
     const Expression all_final{

@@ -18,6 +18,12 @@ bool only_logs(const Action& call) {
   return call.target.empty() ? functions.contains(call.name) : loggers.contains(call.target);
 }
 
+bool may_abandon(const Action& action) {
+  const auto within = [](const Block& block) { return std::ranges::any_of(block, may_abandon); };
+  return action.kind == Action::Kind::abandon ||
+         (action.kind != Action::Kind::attempt && std::ranges::any_of(action.blocks, within));
+}
+
 std::string call_text(const Action& action) {
   return action.target + (action.target.empty() ? "" : ".") + action.name +
          (action.expressions.empty() ? "()" : "(...)");
@@ -32,9 +38,22 @@ StmtId Actions::block(const Block& block) {
     return opaque(block[0].position, "a recursive call");
   std::vector<StmtId> steps;
   steps.reserve(block.size());
-  for (const Action& each : block) steps.push_back(action(each));
+  bool uncertain = false;
+  for (const Action& each : block) {
+    steps.push_back(uncertain ? unless_abandoned(action(each)) : action(each));
+    uncertain = uncertain || may_abandon(each);
+  }
   open_.erase(&block);
   return blocks_[&block] = out_.sequence(steps);
+}
+
+VarId Actions::abandoned() {
+  if (abandoned_ == none<VarId>) abandoned_ = out_.flag("(abandoned)", Role::scratch);
+  return abandoned_;
+}
+
+StmtId Actions::unless_abandoned(StmtId rest) {
+  return out_.when(out_.negation(out_.load(abandoned())), rest);
 }
 
 StmtId Actions::action(const Action& action) {
@@ -52,6 +71,8 @@ StmtId Actions::action(const Action& action) {
       const Guard guard = expressions_.guard(action.expressions[0], false);
       return out_.sequence({guard.prelude, out_.assume(guard.condition)});
     }
+    case Action::Kind::attempt: return out_.sequence({block(action.blocks[0]), out_.set(abandoned(), 0)});
+    case Action::Kind::abandon: return out_.set(abandoned(), 1);
     case Action::Kind::result: return opaque(action.position, "return");
     default: return opaque(action.position, action.name);
   }
@@ -60,7 +81,7 @@ StmtId Actions::action(const Action& action) {
 // Code can change data and send messages. The environment sends every message that no chart does.
 bool Actions::opaque_code_matters() const {
   const Facts::OfChart& facts = out_.facts.charts[chart_];
-  return out_.system.charts.size() > 1 || !facts.sent.empty() ||
+  return out_.system.charts.size() > 1 || !facts.sent.empty() || out_.system.charts[chart_].heeds_errors ||
          std::ranges::any_of(facts.read,
                              [](const std::string& name) { return !name.starts_with("_event."); });
 }
@@ -73,9 +94,20 @@ StmtId Actions::opaque(Position position, const std::string& text) {
   return matters ? out_.taint(position) : out_.skip();
 }
 
+// In `this.x = x`, the parameter hides the attribute.
+Expression Actions::source_of(const Action& assignment) const {
+  const Expression& source = assignment.expressions[1];
+  const std::string parameter = parameter_datum(source.text);
+  const std::optional<Slot> slot = data_.find(chart_, path_of(assignment.expressions[0]));
+  const bool hides = !out_.system.is_scxml && source.kind == Form::name &&
+                     slot == Slot{chart_, source.text} && out_.facts.charts[chart_].types.contains(parameter);
+  return hides ? name_expression(parameter, source.position) : source;
+}
+
 StmtId Actions::assign(const Action& action) {
   const Expression& target = action.expressions[0];
-  const Expression& source = action.expressions[1];
+  if (action.expressions.size() == 1) return store(target, std::nullopt, action.position);
+  const Expression source = source_of(action);
   const std::optional<Slot> slot = data_.find(chart_, path_of(target));
   const std::vector<Expression> values = expressions_.items(source);
   const bool is_aggregate = source.kind == Form::list || values.size() > 1 || values[0].kind != source.kind;
@@ -91,6 +123,7 @@ StmtId Actions::assign(const Action& action) {
     if (!value) {
       out_.warn(action.position, fmt::format("the value '{:.80}' is opaque, so {} is not known after this",
                                              spelled(source), spelled(target)));
+      if (expressions_.may_act(source)) reads.push_back(out_.taint(action.position));
     } else if (out_.bounds().may_fault(value->expr)) {
       reads.push_back(out_.give_up_if_unsure());
     }
@@ -149,6 +182,7 @@ StmtId Actions::each(const Action& action) {
   const StmtId body = block(action.blocks[0]);
   if (action.expressions[0].kind != Form::list && items[0].kind != Form::index)
     return opaque(action.position, "foreach over " + spelled(action.expressions[0]));
+  const bool uncertain = may_abandon(action);
   std::vector<StmtId> copies;
   std::vector<StmtId> rounds;
   for (std::size_t i = 0; i < items.size(); ++i) {
@@ -158,10 +192,11 @@ StmtId Actions::each(const Action& action) {
       copies.push_back(out_.assign(copy, item->expr));
       item->expr = out_.load(copy);
     }
-    rounds.push_back(store(action.expressions[1], item, action.position));
+    std::vector<StmtId> steps{store(action.expressions[1], item, action.position)};
     const Value index{out_.constant(static_cast<std::int64_t>(i)), Type::Kind::integer, out_.boolean(true)};
-    if (action.expressions.size() > 2) rounds.push_back(store(action.expressions[2], index, action.position));
-    rounds.push_back(body);
+    if (action.expressions.size() > 2) steps.push_back(store(action.expressions[2], index, action.position));
+    steps.push_back(body);
+    rounds.push_back(uncertain ? unless_abandoned(out_.sequence(steps)) : out_.sequence(steps));
   }
   return out_.sequence({out_.sequence(copies), out_.sequence(rounds)});
 }

@@ -32,6 +32,9 @@ class Actions {
   StmtId call(const Action& action);
   StmtId opaque(Position position, const std::string& text);
   [[nodiscard]] bool opaque_code_matters() const;
+  [[nodiscard]] Expression source_of(const Action& assignment) const;
+  VarId abandoned();
+  StmtId unless_abandoned(StmtId rest);
 
   Emitter& out_;
   Data& data_;
@@ -41,6 +44,7 @@ class Actions {
   std::size_t chart_;
   std::map<const Block*, StmtId> blocks_;
   std::set<const Block*> open_;
+  VarId abandoned_ = none<VarId>;
 };
 
 }  // namespace trawl::statechart

@@ -64,7 +64,7 @@ void Actor::prepare() {
     dispatch_.guard(edge);
     moves_.effect(edge);
     edge_parameters_[edge] = expressions_.take_parameters();
-    if (chart_.edges[edge].triggers.empty()) common_parameters_.merge(edge_parameters_[edge]);
+    if (chart_.edges[edge].triggers.empty()) common_parameters_.merge(std::set(edge_parameters_[edge]));
   }
   for (const Route& route : routes_) {
     for (const Trigger* trigger : route.triggers)
@@ -81,6 +81,7 @@ void Actor::prepare() {
           routes.push_back(route);
       }
       return out_.sequence({timers_.stop(*entry.second.timer),
+                            check_parameters(routes, std::set<std::string>{}),
                             dispatch_.event(routes, {}, {after_firing(), out_.skip(), out_.skip()})});
     };
   }
@@ -184,7 +185,8 @@ StmtId Actor::handle(const Message& message, Dispatch::Endings endings) {
   }
   const std::vector<const Route*> routes = triggered(message);
   const StmtId stored = stores(routes, message);
-  return out_.sequence({stored, dispatch_.event(routes, deferring, endings)});
+  return out_.sequence(
+      {stored, check_parameters(routes, message), dispatch_.event(routes, deferring, endings)});
 }
 
 StmtId Actor::defer(const Message& message) {
@@ -248,6 +250,7 @@ StmtId Actor::own_step() {
     pending.push_back(out_.load(flag));
     completions.push_back(
         out_.sequence({out_.assume(pending.back()), out_.set(flag, 0),
+                       check_parameters(completing[state], std::set<std::string>{}),
                        dispatch_.event(completing[state], {}, {after_firing(), out_.skip(), out_.skip()})}));
   }
   return out_.branch(out_.any(pending), out_.choice(completions), step);

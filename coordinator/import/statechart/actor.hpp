@@ -38,6 +38,8 @@ class Actor {
   [[nodiscard]] std::vector<const Route*> triggered(const Message& message) const;
   StmtId handle(const Message& message, Dispatch::Endings endings);
   StmtId stores(const std::vector<const Route*>& routes, const Message& message);
+  StmtId check_parameters(const std::vector<const Route*>& routes, const std::set<std::string>& given);
+  StmtId check_parameters(const std::vector<const Route*>& routes, const Message& message);
   StmtId defer(const Message& message);
   StmtId after_firing();
   void add_settling();

@@ -158,6 +158,8 @@ struct Chart {
   std::map<std::string, std::vector<Datum>> ports;
   /// By the name of a port, or that under which this chart knows a peer.
   std::map<std::string, std::set<Peer>> links;
+  /// It has a transition for the errors that code can raise.
+  bool heeds_errors = false;
 
   /// The first is the root. Throws InputError past a limit.
   VertexId add(const Sources& sources, Vertex vertex, VertexId parent);

@@ -184,6 +184,14 @@ Action assignment(Expression target, Expression value) {
   return {Action::Kind::assign, position, "", {std::move(target), std::move(value)}};
 }
 
+Action opaque_action(Position position, std::string text) {
+  return {Action::Kind::opaque, position, std::move(text)};
+}
+
+void extend(Block& block, Block more) {
+  block.insert(block.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
 Expression parse_expression(const std::string& text, Position position) {
   Sources scratch = scratch_for(position);
   try {

@@ -21,7 +21,7 @@ inline constexpr const char* to_environment = "env";
 
 struct Action {
   enum class Kind : std::uint8_t {
-    assign,   ///< `expressions[0] = expressions[1]`.
+    assign,   ///< `expressions[0] = expressions[1]`; without that, a value that is not known.
     branch,   ///< One block for each condition, and perhaps one more for `else`.
     loop,     ///< `blocks[0]` while `expressions[0]`.
     each,     ///< `blocks[0]` with each item of `expressions[0]` in `[1]`, and its index in `[2]` if present.
@@ -29,6 +29,8 @@ struct Action {
     cancel,   ///< The delayed sends whose `id` is `name`.
     receive,  ///< Values from the environment on the port `name`, into `expressions`.
     call,     ///< `target.name(expressions)`: an assertion, a send or a procedure, if it is understood.
+    attempt,  ///< `blocks[0]`, up to the first `abandon` within it.
+    abandon,
     assume,
     result,  ///< `return expressions[0]`.
     opaque,  ///< `name` is its text.
@@ -57,6 +59,8 @@ Expression parse_duration(const std::string& text, Position position);
 Expression name_expression(std::string name, Position position);
 Expression text_expression(std::string text, Position position);
 Action assignment(Expression target, Expression value);
+Action opaque_action(Position position, std::string text);
+void extend(Block& block, Block more);
 
 /// "a.b.c", or empty if the expression is no dotted name.
 std::string path_of(const Expression& expression);

@@ -261,6 +261,9 @@ StmtId Dispatch::leave_stop(VertexId pseudostate) {
   }
   out_.at(vertex.position);
   // Where a guard is wholly opaque, the author is trusted that some guard holds.
+  const auto is_else = [&](EdgeId edge) { return !chart_.edges[edge].guard; };
+  if (is_free && std::ranges::none_of(vertex.outgoing, is_else))
+    out_.presume("one of the opaque guards out of {} is always true", out_.qualified(index_, vertex.name));
   const StmtId stuck =
       is_free
           ? out_.fail()

@@ -6,6 +6,7 @@
 
 #include "common/model/walk.hpp"
 #include "coordinator/import/doubts.hpp"
+#include "coordinator/import/statechart/marks.hpp"
 
 namespace trawl::statechart {
 namespace {
@@ -135,6 +136,10 @@ StmtId Emitter::forget_notes() {
 
 void Emitter::warn(Position position, const std::string& cause) { warnings_.emplace(position, cause); }
 
+void Emitter::presume(const std::string& text, const std::string& subject) {
+  assumptions_[text].insert(subject);
+}
+
 void Emitter::refuse(Position position, const std::string& cause) const {
   model().sources.fail(position, cause);
 }
@@ -176,6 +181,10 @@ void Emitter::conclude() {
   const Sources& sources = model().sources;
   for (const auto& [position, cause] : warnings_)
     model().warnings.push_back(fmt::format("{}: warning: {}", sources.where(position), cause));
+  for (const auto& [text, subjects] : assumptions_) {
+    model().events.add({.name = std::string(assumption_prefix) +
+                                fmt::format(fmt::runtime(text), fmt::join(subjects, ", "))});
+  }
   for (const auto& [reason, variable] : overflows_) add_doubt(model(), reason, load(variable));
   if (tainting_.empty()) return;
   std::vector<std::string> places;

@@ -86,6 +86,8 @@ class Emitter : public Builder {
   StmtId forget_notes();
 
   void warn(Position position, const std::string& cause);
+  /// Notes for the report what a verdict rests on. A `{}` in `text` takes all the subjects that it is given.
+  void presume(const std::string& text, const std::string& subject = "");
   [[noreturn]] void refuse(Position position, const std::string& cause) const;
 
   /// True from the first code whose effect is not known. Nothing after that counts as a violation, and a
@@ -110,6 +112,7 @@ class Emitter : public Builder {
   std::map<std::string, VarId> notes_;
   std::map<std::string, VarId> overflows_;
   std::set<Position> tainting_;
+  std::map<std::string, std::set<std::string>> assumptions_;
   std::set<std::pair<Position, std::string>> warnings_;
 };
 

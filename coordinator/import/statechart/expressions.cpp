@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "coordinator/import/statechart/marks.hpp"
@@ -16,6 +17,7 @@ using Kind = Type::Kind;
 /// Of operands in a row, and of constants and operations that are defined by one another.
 constexpr std::size_t max_chain = 1000;
 constexpr std::size_t max_expansions = 16;
+constexpr std::int64_t max_power = 64;
 
 bool is_number(Kind kind) { return kind == Kind::boolean || kind == Kind::integer || kind == Kind::rational; }
 
@@ -189,6 +191,12 @@ std::optional<Value> Expressions::compare(const std::string& op, Value left, Val
     if (right.kind != Kind::unknown) {
       if ((left.kind == Kind::text) != (right.kind == Kind::text)) return std::nullopt;
       equal = out_.all({left.defined, right.defined, out_.binary(Op::equal, left.expr, right.expr)});
+      // Two variables that are undefined are equal. What is computed from one is NaN, which equals nothing.
+      const auto is_variable = [&](const Value& side) {
+        return out_.model().exprs[side.expr].op == Op::load;
+      };
+      if (is_variable(left) && is_variable(right))
+        equal = out_.any({equal, out_.all({out_.negation(left.defined), out_.negation(right.defined)})});
     }
     return plain(op == "==" ? equal : out_.negation(equal));
   }
@@ -242,6 +250,12 @@ std::optional<Value> Expressions::function(const std::string& name, const std::v
   if (arguments.size() == 2) {
     const ExprId second = arguments[1].expr;
     if (bare == "max") result = larger(first.expr, second);
+    const std::int64_t power =
+        arguments[1].kind == Kind::integer ? out_.constant_value(second).value_or(-1) : -1;
+    if (bare == "pow" && power >= 0 && power <= max_power) {
+      result = out_.constant(1);
+      for (std::int64_t i = 0; i < power; ++i) result = out_.binary(Op::multiply, result, first.expr);
+    }
     if (bare == "min")
       result = out_.conditional(out_.binary(Op::less, second, first.expr), second, first.expr);
   } else if (arguments.size() == 1) {
@@ -320,8 +334,17 @@ ExprId Expressions::guess(const Expression& expression, bool shared, std::vector
   const StmtId choose = out_.choice({way(true), way(false)});
   prelude.push_back(shared ? out_.when(out_.is(guess, 0), choose) : choose);
   // The chart's own data decide such a condition, so a choice may be one that no run makes.
-  if (blind_) prelude.push_back(out_.taint(expression.position));
+  if (blind_ || may_act(expression)) prelude.push_back(out_.taint(expression.position));
   return out_.is(guess, 1);
+}
+
+bool Expressions::may_act(const Expression& expression) const {
+  const Chart& chart = out_.system.charts[chart_];
+  const std::string text = spelled(expression);
+  const auto holds = [&](const std::string& part) { return text.find(part) != std::string::npos; };
+  return chart.heeds_errors ||
+         std::ranges::any_of(std::array{"++", "--", "+=", "-=", "*=", "/=", ":="}, holds) ||
+         std::ranges::any_of(chart.procedures, [&](const auto& entry) { return holds(entry.first + '('); });
 }
 
 StmtId Expressions::forget_guesses() {

@@ -32,6 +32,8 @@ class Expressions {
   /// If `shared`, opaque parts with equal texts agree with those of other guards until `forget_guesses`.
   Guard guard(const Expression& expression, bool shared);
   StmtId forget_guesses();
+  /// Whether an opaque expression may do more than give a value: change data, or raise an error that counts.
+  [[nodiscard]] bool may_act(const Expression& expression) const;
 
   /// The items of a list, an array or a structure; else the expression itself.
   std::vector<Expression> items(const Expression& expression);

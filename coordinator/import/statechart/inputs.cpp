@@ -16,6 +16,10 @@ bool is_within(const std::string& name, const std::string& prefix) {
   return (name + '.').starts_with(prefix + '.');
 }
 
+bool is_the_processors(const std::string& name) {
+  return is_within(name, "done.state") || is_within(name, "error.execution");
+}
+
 }  // namespace
 
 std::set<Message> Actor::named_messages(const Trigger& trigger) {
@@ -49,8 +53,10 @@ bool Actor::comes_from_a_chart(const Message& message) const {
   if (!out_.system.is_scxml)
     return std::ranges::count(sent, message.signal, [](const auto& entry) { return entry.first.signal; }) > 0;
   const std::string& name = message.signal;
-  return sent.contains(message) || name == "done" || name == "error" || is_within(name, "done.state") ||
-         is_within(name, "error.execution");
+  // Many charts call an ordinary event "done" or "error".
+  const auto is_special = [&](const auto& entry) { return is_within(entry.first.signal, name); };
+  return sent.contains(message) || is_the_processors(name) ||
+         ((name == "done" || name == "error") && std::ranges::any_of(sent, is_special));
 }
 
 void Actor::find_inputs() {
@@ -64,8 +70,12 @@ void Actor::find_inputs() {
     const auto asks = [&](const std::string& name) {
       return is_within(out_.qualified(index_, message.text()), name) || name == message.text();
     };
-    if (!comes_from_a_chart(message) || std::ranges::any_of(out_.options.inputs, asks))
+    if (!comes_from_a_chart(message) || std::ranges::any_of(out_.options.inputs, asks)) {
       inputs_.insert(message);
+    } else if (message.port.empty() && !is_the_processors(message.signal)) {
+      out_.presume("only charts send {}; --external lets the environment send one too",
+                   out_.qualified(index_, message.signal));
+    }
   }
   if (out_.system.is_scxml) add_script();
 }
@@ -84,6 +94,31 @@ void Actor::add_script() {
   }
 }
 
+/// A parameter that the event does not have would read as zero.
+StmtId Actor::check_parameters(const std::vector<const Route*>& routes, const std::set<std::string>& given) {
+  std::vector<StmtId> steps;
+  for (const Route* route : routes) {
+    for (const EdgeId edge : route->edges) {
+      if (std::ranges::includes(given, edge_parameters_.at(edge))) continue;
+      const Position position = chart_.edges[edge].position;
+      out_.warn(position,
+                "this transition reads a parameter that its event lacks; what follows is not decided");
+      steps.push_back(out_.when(places_.active(route->source), out_.taint(position)));
+    }
+  }
+  return out_.sequence(steps);
+}
+
+StmtId Actor::check_parameters(const std::vector<const Route*>& routes, const Message& message) {
+  const auto& sent = out_.facts.charts[index_].sent;
+  if (out_.system.is_scxml)
+    return sent.contains(message) ? check_parameters(routes, sent.at(message)) : out_.skip();
+  std::set<std::string> given;
+  for (const Datum& parameter : post_.parameters(index_, message))
+    given.insert(parameter_datum(parameter.name));
+  return check_parameters(routes, given);
+}
+
 StmtId Actor::input(const Message& message, std::int64_t most_deferred) {
   std::vector<Datum> parameters = post_.parameters(index_, message);
   if (out_.system.is_scxml) {
@@ -98,6 +133,8 @@ StmtId Actor::input(const Message& message, std::int64_t most_deferred) {
   std::vector<EnumId> enumerations;
   for (const Datum& parameter : parameters) {
     const Sort sort = sort_of(parameter.type.kind);
+    if (parameter.type.kind == Type::Kind::integer && !parameter.type.declared)
+      out_.presume("the environment gives only integers for {}", parameter_datum(parameter.name));
     const VarId in_hand = data_.variable({index_, parameter_datum(parameter.name)});
     const bool fits = in_hand != none<VarId> && out_.model().variables[in_hand].sort == sort;
     const VarId given = fits ? in_hand : out_.temporary(sort);
@@ -115,6 +152,12 @@ StmtId Actor::input(const Message& message, std::int64_t most_deferred) {
 }
 
 StmtId Actor::input_step(std::int64_t most_deferred) {
+  if (offered_ != none<VarId>) {
+    out_.presume(
+        "the environment sends nothing that a chart would defer while it has deferred {}; --backlog raises "
+        "that",
+        std::to_string(most_deferred));
+  }
   std::vector<StmtId> ways;
   ways.reserve(inputs_.size() + moves_.activities().size());
   for (const Message& message : inputs_) ways.push_back(input(message, most_deferred));

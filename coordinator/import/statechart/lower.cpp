@@ -61,6 +61,8 @@ class Lowering {
     steps.reserve(2 * actors_.size());
     for (Actor& actor : actors_) steps.push_back(actor.initial_values());
     std::vector<Emitter::Part> racing;
+    if (actors_.size() > 1 && out_.model().language == "rhapsody") out_.presume("each class has one object");
+    if (actors_.size() > most_racing_starts) out_.presume("the charts start one after another, in one order");
     for (Actor& actor : actors_) {
       if (actors_.size() == 1 || actors_.size() > most_racing_starts) {
         steps.push_back(actor.start());
@@ -70,7 +72,8 @@ class Lowering {
             {out_.negation(out_.load(started)), out_.sequence({out_.set(started, 1), actor.start()})});
       }
     }
-    out_.model().init = out_.sequence({out_.sequence(steps), out_.in_any_order(racing), watch_changes()});
+    out_.model().init =
+        out_.sequence({out_.sequence(steps), out_.in_any_order(racing), watch_changes(), timers_.renumber()});
   }
 
   [[nodiscard]] std::int64_t backlog() const {
@@ -95,7 +98,12 @@ class Lowering {
     }
     at_rest_ = out_.all({out_.negation(out_.any(busy)), out_.binary(Op::equal, waiting, out_.constant(0))});
     const ExprId open = backlog() > 1 ? out_.binary(Op::less, waiting, out_.constant(backlog())) : at_rest_;
-    const StmtId expiries = timers_.expiries(backlog() > 1 ? busy : std::vector<ExprId>{});
+    if (out_.constant_value(waiting) != 0) {
+      out_.presume(
+          "the environment waits while the number of queued messages is {} or more; --backlog raises that",
+          std::to_string(backlog()));
+    }
+    const StmtId expiries = timers_.expiries(busy);
     ExprId welcome = timers_.none_due();
     if (const ExprId crowded = out_.binary(Op::less_equal, out_.constant(backlog()), timers_.surplus());
         out_.options.script.empty() && out_.constant_value(crowded) != 0) {
@@ -113,9 +121,17 @@ class Lowering {
     const StmtId time = timers_.pass_time(backlog() > 1 ? at_rest_ : out_.boolean(true));
     const StmtId prompt = out_.choice({expiries, out_.sequence({out_.assume(welcome), out_.choice(inputs)})});
     ways.push_back(out_.sequence({out_.assume(open), time, prompt, prompted(true)}));
+    // Only the environment is held back. Of timers that are due together, one need not wait for what another
+    // sent.
+    if (out_.options.script.empty() && out_.constant_value(waiting) != 0) {
+      ways.push_back(
+          out_.sequence({out_.assume(out_.negation(open)), out_.assume(out_.negation(timers_.none_due())),
+                         expiries, prompted(true)}));
+    }
     // Only a node that is not at rest needs to say how it came about.
-    out_.model().step = out_.sequence({out_.forget_notes(), prompted(false), out_.choice(ways),
-                                       watch_changes(), out_.when(at_rest_, prompted(false))});
+    out_.model().step =
+        out_.sequence({out_.forget_notes(), prompted(false), out_.choice(ways), watch_changes(),
+                       timers_.renumber(), out_.when(at_rest_, prompted(false))});
   }
 
   /// The charts cannot keep themselves busy for ever.

@@ -26,6 +26,18 @@ inline std::string free_choice_format(const std::string& condition, bool holds) 
   return std::string(free_choice_prefix) + condition + (holds ? "] is true\n" : "] is false\n");
 }
 
+/// An event that never occurs and is called so says what the model takes for granted.
+inline constexpr std::string_view assumption_prefix = "assumed: ";
+
+inline std::vector<std::string> assumptions_of(const Model& model) {
+  std::vector<std::string> assumptions;
+  for (const Event& event : model.events) {
+    if (is_statechart(model) && event.kind == EventKind::print && event.name.starts_with(assumption_prefix))
+      assumptions.push_back(event.name.substr(assumption_prefix.size()));
+  }
+  return assumptions;
+}
+
 /// The opaque conditions.
 inline std::vector<std::string> free_choices_of(const Model& model) {
   std::set<std::string> conditions;

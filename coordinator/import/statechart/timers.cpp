@@ -47,11 +47,26 @@ StmtId Timers::start(const Timer& timer, std::optional<ExprId> delay) {
 
 StmtId Timers::stop(const Timer& timer) {
   std::vector<StmtId> steps;
-  for (const VarId variable : {timer.running, timer.clock, timer.deadline}) {
+  for (const VarId variable : {timer.running, timer.clock, timer.deadline, timer.rank, timer.latest}) {
     if (variable != none<VarId>) steps.push_back(out_.set(variable, 0));
   }
   for (const VarId variable : timer.values) steps.push_back(out_.set(variable, 0));
   return out_.sequence(steps);
+}
+
+StmtId Timers::take_rank(Timer& timer) {
+  if (timer.clock == none<VarId>) return out_.skip();
+  const auto [last, added] = last_ranks_.try_emplace(timer.chart);
+  if (added)
+    last->second = out_.counter(out_.qualified(timer.chart, "(delayed sends)"), INT32_MAX, Role::internal);
+  timer.rank = out_.counter(out_.model().variables[timer.running].name + ".rank", INT32_MAX, Role::internal);
+  return out_.sequence({out_.increase(last->second, 1), out_.assign(timer.rank, out_.load(last->second))});
+}
+
+StmtId Timers::take_id(Timer& timer, const std::string& id) {
+  if (!id.starts_with('(')) return out_.skip();
+  timer.latest = out_.flag(out_.model().variables[timer.running].name + ".latest", Role::internal);
+  return out_.sequence({for_members(replacers_, {timer.chart, id}, "replace "), out_.set(timer.latest, 1)});
 }
 
 StmtId Timers::send_later(std::size_t chart, const std::string& name, const std::string& id,
@@ -64,7 +79,7 @@ StmtId Timers::send_later(std::size_t chart, const std::string& name, const std:
   for (std::uint32_t copy = 0; copy < room; ++copy) {
     Timer& timer = add(chart, name, delay);
     members_.emplace(Group{chart, id}, &timer);
-    std::vector<StmtId> steps{start(timer, delay)};
+    std::vector<StmtId> steps{start(timer, delay), take_rank(timer), take_id(timer, id)};
     std::vector<StmtId> recall;
     std::vector<ExprId> held;
     for (const ExprId value : values) {
@@ -92,24 +107,63 @@ StmtId Timers::send_later(std::size_t chart, const std::string& name, const std:
   return send;
 }
 
-StmtId Timers::stopper(const Group& group) {
-  const auto [entry, added] = stoppers_.try_emplace(group);
-  if (added) entry->second = out_.routine("cancel " + group.second.value_or("all"));
+/// Calls a routine that `conclude` fills, once all the members are known.
+StmtId Timers::for_members(std::map<Group, RoutineId>& routines, const Group& group, const char* verb) {
+  const auto [entry, added] = routines.try_emplace(group);
+  if (added) entry->second = out_.routine(verb + group.second.value_or("all"));
   return out_.call(entry->second);
 }
 
-StmtId Timers::cancel(std::size_t chart, const std::string& id) { return stopper({chart, id}); }
+StmtId Timers::cancel(std::size_t chart, const std::string& id) {
+  return for_members(stoppers_, {chart, id}, "cancel ");
+}
 
-StmtId Timers::cancel_all(std::size_t chart) { return stopper({chart, std::nullopt}); }
+StmtId Timers::cancel_all(std::size_t chart) {
+  return for_members(stoppers_, {chart, std::nullopt}, "cancel ");
+}
 
 void Timers::conclude() {
-  for (const auto& [group, routine] : stoppers_) {
+  const auto fill = [&](const Group& group, RoutineId routine, const auto& treat) {
     std::vector<StmtId> steps;
     for (auto [member, end] = members_.equal_range(group); member != end; ++member)
-      steps.push_back(stop(*member->second));
+      steps.push_back(treat(*member->second));
     const StmtId body = out_.sequence(steps);
     out_.model().routines[routine].body = body;
+  };
+  for (const auto& [group, routine] : stoppers_) {
+    const bool by_id = group.second.has_value();
+    fill(group, routine, [&](const Timer& timer) {
+      return by_id && timer.latest != none<VarId> ? out_.when(out_.load(timer.latest), stop(timer))
+                                                  : stop(timer);
+    });
   }
+  for (const auto& [group, routine] : replacers_)
+    fill(group, routine, [&](const Timer& timer) { return out_.set(timer.latest, 0); });
+}
+
+StmtId Timers::renumber() {
+  std::vector<StmtId> steps;
+  steps.reserve(last_ranks_.size());
+  for (const auto& [chart, last] : last_ranks_) steps.push_back(renumber(chart, last));
+  return out_.sequence(steps);
+}
+
+StmtId Timers::renumber(std::size_t chart, VarId count) {
+  const VarId old = out_.counter("(old rank)", INT32_MAX, Role::scratch);
+  const VarId next = out_.counter("(new rank)", INT32_MAX, Role::scratch);
+  const RoutineId again = out_.routine("the order of delayed sends");
+  std::vector<StmtId> steps{out_.increase(old, 1)};
+  for (const Timer& timer : timers_) {
+    if (timer.chart != chart || timer.rank == none<VarId>) continue;
+    steps.push_back(
+        out_.when(out_.binary(Op::equal, out_.load(timer.rank), out_.load(old)),
+                  out_.sequence({out_.increase(next, 1), out_.assign(timer.rank, out_.load(next))})));
+  }
+  steps.push_back(out_.call(again));
+  const StmtId body = out_.branch(out_.binary(Op::less, out_.load(old), out_.load(count)),
+                                  out_.sequence(steps), out_.assign(count, out_.load(next)));
+  out_.model().routines[again].body = body;
+  return out_.call(again);
 }
 
 StmtId Timers::pass_time(ExprId idle) {
@@ -129,15 +183,39 @@ StmtId Timers::pass_time(ExprId idle) {
   return out_.sequence(steps);
 }
 
+ExprId Timers::is_early(const Timer& timer) {
+  return out_.binary(Op::less, out_.load(timer.clock), timer.due);
+}
+
 StmtId Timers::expiries(const std::vector<ExprId>& busy) {
+  // By chart: fails if a send with a rank below `turn` is due.
+  const VarId turn = last_ranks_.empty() ? none<VarId> : out_.counter("(turn)", INT32_MAX, Role::scratch);
+  std::map<std::size_t, std::vector<StmtId>> waits;
+  for (const Timer& timer : timers_) {
+    if (timer.rank == none<VarId>) continue;
+    const ExprId is_older =
+        out_.all({out_.load(timer.running), out_.binary(Op::less, out_.load(timer.rank), out_.load(turn))});
+    waits[timer.chart].push_back(out_.when(is_older, out_.assume(is_early(timer))));
+  }
+  std::map<std::size_t, StmtId> in_turn;
+  for (const auto& [chart, steps] : waits) {
+    const RoutineId routine = out_.routine("the turn of a delayed send");
+    const StmtId body = out_.sequence(steps);
+    out_.model().routines[routine].body = body;
+    in_turn[chart] = out_.call(routine);
+  }
   std::vector<StmtId> ways;
   for (const Timer& timer : timers_) {
     const ExprId due = timer.clock == none<VarId>
                            ? out_.boolean(true)
                            : out_.binary(Op::less_equal, timer.due, out_.load(timer.clock));
-    const StmtId ready = busy.empty() ? out_.skip() : out_.assume(out_.negation(busy[timer.chart]));
-    ways.push_back(
-        out_.sequence({ready, out_.assume(out_.load(timer.running)), out_.assume(due), timer.expiry()}));
+    const StmtId ready = out_.assume(out_.negation(busy[timer.chart]));
+    const StmtId first =
+        timer.rank == none<VarId>
+            ? out_.skip()
+            : out_.sequence({out_.assign(turn, out_.load(timer.rank)), in_turn.at(timer.chart)});
+    ways.push_back(out_.sequence(
+        {ready, out_.assume(out_.load(timer.running)), out_.assume(due), first, timer.expiry()}));
   }
   return out_.choice(ways);
 }
@@ -146,8 +224,7 @@ ExprId Timers::none_due() {
   std::vector<ExprId> early;
   for (const Timer& timer : timers_) {
     if (timer.clock == none<VarId>) continue;
-    early.push_back(out_.any(
-        {out_.negation(out_.load(timer.running)), out_.binary(Op::less, out_.load(timer.clock), timer.due)}));
+    early.push_back(out_.any({out_.negation(out_.load(timer.running)), is_early(timer)}));
   }
   return out_.all(early);
 }

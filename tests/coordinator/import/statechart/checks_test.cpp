@@ -59,6 +59,12 @@ TEST(ChartChecks, GiveTheRightVerdicts) {
   const std::string timeout = scxml(
       "<state id='s'><onentry><raise event='own'/></onentry><transition event='own' target='t'/></state>"
       "<state id='t'><transition event='own' target='u'/><transition event='e'/></state><final id='u'/>");
+  const std::string due_together = scxml(
+      "<state id='s'><onentry><send event='z' delay='1s'/><send event='a' delay='1s'/></onentry>"
+      "<transition event='a' target='swapped'/><transition event='z' target='t'><send "
+      "event='m'/></transition></state>"
+      "<state id='t'><transition event='a' target='overtaken'/><transition event='m' target='end'/></state>"
+      "<final id='swapped'/><final id='overtaken'/><final id='end'/>");
   const std::vector<Case> cases{
       {"sound", two_states(edge("A", "B", {"set", "n > 0"}) + edge("A", "A", {"set", "n <= 0"})), "holds"},
       {"overlap", two_states(edge("A", "B", {"set", "n >= 0"}) + edge("A", "A", {"set", "n <= 0"})),
@@ -119,6 +125,36 @@ TEST(ChartChecks, GiveTheRightVerdicts) {
        scxml("<state id='s'><transition event='e'><send event='t' delay='1s'/></transition><transition "
              "event='t'/></state>"),
        "unknown"},
+      {"an event may be called done",
+       scxml("<state id='s'><transition event='done' target='t'/></state><final id='t'/>"),
+       "invariant:1 invariant",
+       {"--invariant", "!In('t')"}},
+      {"opaque code can raise an error",
+       scxml("<state id='s'><transition event='e'><script>run()</script></transition>"
+             "<transition event='error.execution' target='t'/></state><final id='t'/>"),
+       "unknown",
+       {"--invariant", "!In('t')"}},
+      {"an opaque guard with an effect",
+       two_states(edge("A", "B", {"a", "y++ > 0"})),
+       "unknown",
+       {"--invariant", "y == 0"}},
+      {"a parameter that the event lacks", two_states(edge("A", "B", {"a", "n == 0"})), "unknown"},
+      {"a parameter hides an attribute",
+       uml(region("A", state("A") + edge("A", "A", {"put", "", "this.x = x"})),
+           signal("put", tag("ownedAttribute", "name='x' type='Integer'"))),
+       "invariant:1 invariant",
+       {"--invariant", "x != 7"}},
+      {"the earlier send comes first", due_together, "holds", {"--invariant", "!In('swapped')"}},
+      {"and the later one need not wait for what that sends",
+       due_together,
+       "invariant:1 invariant",
+       {"--invariant", "!In('overtaken')"}},
+      {"a fault in a condition whose assignment nothing reads",
+       two_states(edge("A", "B", {"a", "", "if (6 / x > 1) y = 1; x = 1;"})), "safety runtime"},
+      {"the condition of an assignment that is read",
+       two_states(edge("A", "B", {"a", "", "if (x > 0) y = 1; x = 1;"})),
+       "invariant:1 invariant",
+       {"--invariant", "y == 0"}},
       {"another initial value",
        two_states(edge("A", "B", {"a", "x == 0"})),
        "safety deadlock",
@@ -145,6 +181,19 @@ TEST(ChartChecks, NameWhatIsNeverReachedAndWhatIsOpaque) {
   EXPECT_EQ(report["coverage"]["states"]["missed"][0]["label"], "B");
   EXPECT_THAT(run_on(folder, text, {"export", "--format", "chart-dot"}).out,
               HasSubstr("label=\"B\\l\", fillcolor=\"#ffd6d6\""));
+}
+
+TEST(ChartChecks, SayWhatAProofAssumes) {
+  const ScratchFolder folder;
+  const std::string text = two_states(edge("A", "A", {"a", "", "send b"}) + edge("A", "B", {"b"}));
+  const nlohmann::json property = run_on(folder, text, {"check", "--json"}).json()["properties"][0];
+  EXPECT_EQ(property["verdict"], "holds");
+  EXPECT_THAT(
+      property["assumptions"].get<Words>(),
+      ::testing::ElementsAre(HasSubstr("only charts send b;"), HasSubstr("queued messages is 1 or more")));
+  EXPECT_THAT(run_on(folder, text, {"check"}).out, HasSubstr("only charts send b;"));
+  EXPECT_THAT(run_on(folder, two_states(edge("A", "B", {"a"})), {"check"}).out,
+              ::testing::Not(HasSubstr("assumed")));
 }
 
 TEST(ChartChecks, MessagesCanCross) {

@@ -70,67 +70,105 @@ TEST(Scxml, FollowsTheRecommendation) {
   const auto with = [](std::string text, const char* word) {
     return scxml(text.replace(text.find('%'), 1, word));
   };
-  play("chart.scxml",
-       {{"exits, then effects, then entries", regions, "e", "inA inC outC outA first second inB inD | B D"},
-        {"each transition whole", regions, "e", "inA inC outA first inB outC second inD | B D", "rhapsody"},
-        {"an inner source preempts an ancestor that an earlier leaf chose",
-         scxml(
-             "<parallel id='p'><transition event='e' target='x'/><state id='l'/><state id='r'><state id='r1'>"
-             "<transition event='e' target='r2'/></state><state id='r2'/></state></parallel><state id='x'/>"),
-         "e", "| l r2"},
-        {"the earlier of two in conflict stays",
-         scxml("<parallel id='p'><state id='l'><transition event='e' target='x'/></state><state id='r'>"
-               "<transition event='e' target='y'/></state></parallel><state id='x'/><state id='y'/>"),
-         "e", "| x"},
-        {"an ancestor's transition fires once, in the turn of the first leaf without its own",
-         scxml("<parallel id='p'>" + tag("transition", "event='e'", say("outer")) + "<state id='l'>" +
-               tag("transition", "event='e'", say("inner")) +
-               "</state><state id='m'/><state id='r'/></parallel>"),
-         "e", "inner outer | l m r"},
-        {"deep history", with(history, "deep"), "go,out,back", "| t2"},
-        {"shallow history", with(history, "shallow"), "go,out,back", "| t1"},
-        {"an internal transition keeps its source",
-         scxml(talking("S",
-                       "<transition event='e' type='internal' target='T'/><transition event='f' "
-                       "target='T'/><state id='T'/>")),
-         "e,f", "inS outS inS | T"},
-        {"eventless before raised before sent",
-         scxml("<state id='s'><onentry><send event='sent'/><raise event='raised'/></onentry><transition "
-               "target='t'/></state>"
-               "<state id='t'><transition event='raised' target='u'/></state><state id='u'><transition "
-               "event='sent' target='v'/></state>"
-               "<final id='v'/>"),
-         "", "| v"},
-        {"prefixes, and events that nothing takes",
-         scxml("<state id='s'><transition event='key.*' target='t'/></state><state id='t'><transition "
-               "event='*' target='u'/></state>"
-               "<state id='u'/>"),
-         "keyboard,key.up.fast", "| t"},
-        {"done events carry data",
-         scxml("<state id='s'><final id='f'><donedata><param name='n' expr='7'/></donedata></final>"
-               "<transition event='done.state.s' cond='_event.data.n === 7' target='t'/></state><state "
-               "id='t'/>"),
-         "", "| t"},
-        {"cancel stops every copy, and other sends keep their times",
-         scxml("<state id='s'><transition event='e'><send event='bad' id='i' delay='1s'/><send event='good' "
-               "delay='1.5s'/></transition>"
-               "<transition event='stop'><cancel sendid='i'/></transition>" +
-               tag("transition", "event='bad'", say("wrong")) +
-               tag("transition", "event='good'", say("right")) + "</state>"),
-         "e,e,+10ms,e,stop,+1495ms,stop", "right right | s"},
-        {"data: texts, arrays, objects, exact division, undefined",
-         scxml("<datamodel><data id='t' expr=\"'on'\"/><data id='a' expr='[1, 2, 4]'/><data id='o' "
-               "expr='{sum: 0}'/><data id='u'/></datamodel>"
-               "<state id='s'><transition event='e' cond=\"t === 'on' &amp;&amp; !(u == 0)\"><assign "
-               "location='u' expr='1'/>"
-               "<foreach array='a' item='i'><assign location='o.sum' expr='o.sum + i'/></foreach>"
-               "<send target='#_parent' event='half'><param name='v' expr='Math.floor(o.sum/2) + "
-               "_event.data.k'/></send></transition></state>"),
-         "e(10)", "half:13 | s"},
-        {"dotted ids of regions",
-         scxml("<parallel id='p'><state id='r'><state id='x'/></state><state id='r.x'><state "
-               "id='y'/></state></parallel>"),
-         "", "| x y"}});
+  play(
+      "chart.scxml",
+      {{"exits, then effects, then entries", regions, "e", "inA inC outC outA first second inB inD | B D"},
+       {"each transition whole", regions, "e", "inA inC outA first inB outC second inD | B D", "rhapsody"},
+       {"an inner source preempts an ancestor that an earlier leaf chose",
+        scxml(
+            "<parallel id='p'><transition event='e' target='x'/><state id='l'/><state id='r'><state id='r1'>"
+            "<transition event='e' target='r2'/></state><state id='r2'/></state></parallel><state id='x'/>"),
+        "e", "| l r2"},
+       {"the earlier of two in conflict stays",
+        scxml("<parallel id='p'><state id='l'><transition event='e' target='x'/></state><state id='r'>"
+              "<transition event='e' target='y'/></state></parallel><state id='x'/><state id='y'/>"),
+        "e", "| x"},
+       {"an ancestor's transition fires once, in the turn of the first leaf without its own",
+        scxml("<parallel id='p'>" + tag("transition", "event='e'", say("outer")) + "<state id='l'>" +
+              tag("transition", "event='e'", say("inner")) +
+              "</state><state id='m'/><state id='r'/></parallel>"),
+        "e", "inner outer | l m r"},
+       {"deep history", with(history, "deep"), "go,out,back", "| t2"},
+       {"shallow history", with(history, "shallow"), "go,out,back", "| t1"},
+       {"an internal transition keeps its source",
+        scxml(talking("S",
+                      "<transition event='e' type='internal' target='T'/><transition event='f' "
+                      "target='T'/><state id='T'/>")),
+        "e,f", "inS outS inS | T"},
+       {"eventless before raised before sent",
+        scxml("<state id='s'><onentry><send event='sent'/><raise event='raised'/></onentry><transition "
+              "target='t'/></state>"
+              "<state id='t'><transition event='raised' target='u'/></state><state id='u'><transition "
+              "event='sent' target='v'/></state>"
+              "<final id='v'/>"),
+        "", "| v"},
+       {"prefixes, and events that nothing takes",
+        scxml("<state id='s'><transition event='key.*' target='t'/></state><state id='t'><transition "
+              "event='*' target='u'/></state>"
+              "<state id='u'/>"),
+        "keyboard,key.up.fast", "| t"},
+       {"done events carry data",
+        scxml("<state id='s'><final id='f'><donedata><param name='n' expr='7'/></donedata></final>"
+              "<transition event='done.state.s' cond='_event.data.n === 7' target='t'/></state><state "
+              "id='t'/>"),
+        "", "| t"},
+       {"cancel stops every copy, and other sends keep their times",
+        scxml("<state id='s'><transition event='e'><send event='bad' id='i' delay='1s'/><send event='good' "
+              "delay='1.5s'/></transition>"
+              "<transition event='stop'><cancel sendid='i'/></transition>" +
+              tag("transition", "event='bad'", say("wrong")) +
+              tag("transition", "event='good'", say("right")) + "</state>"),
+        "e,e,+10ms,e,stop,+1495ms,stop", "right right | s"},
+       {"data: texts, arrays, objects, exact division, undefined",
+        scxml("<datamodel><data id='t' expr=\"'on'\"/><data id='a' expr='[1, 2, 4]'/><data id='o' "
+              "expr='{sum: 0}'/><data id='u'/></datamodel>"
+              "<state id='s'><transition event='e' cond=\"t === 'on' &amp;&amp; !(u == 0)\"><assign "
+              "location='u' expr='1'/>"
+              "<foreach array='a' item='i'><assign location='o.sum' expr='o.sum + i'/></foreach>"
+              "<send target='#_parent' event='half'><param name='v' expr='Math.floor(o.sum/2) + "
+              "_event.data.k'/></send></transition></state>"),
+        "e(10)", "half:13 | s"},
+       {"sends that are due together keep their order",
+        scxml(
+            "<state id='s'><onentry><send event='z' delay='2s'/><send event='x' id='i' delay='1s'/></onentry>"
+            "<transition event='e'><cancel sendid='i'/><send event='m' delay='1s'/><send event='a' "
+            "delay='1s'/>"
+            "<send event='n' delay='1s'/></transition><transition event='x' target='t'/></state>"
+            "<state id='t'><onentry><send event='m' delay='1s'/><send event='a' delay='1s'/></onentry>" +
+            tag("transition", "event='z'", say("1")) + tag("transition", "event='m'", say("2")) +
+            tag("transition", "event='a'", say("3")) + "</state>"),
+        "+3s,e", "1 2 3 | t"},
+       {"a generated id stands for the latest send",
+        scxml("<datamodel><data id='i'/></datamodel><state id='s'><transition event='e'><send event='t' "
+              "idlocation='i' delay='1s'/></transition><transition event='stop'><cancel "
+              "sendidexpr='i'/></transition>" +
+              tag("transition", "event='t'", say("one")) + "</state>"),
+        "e,e,stop,+2s,stop", "one | s"},
+       {"an error ends its own block, from any depth",
+        scxml("<state id='s'><onentry><foreach array='[1, 2]' item='i'>" + say("once") +
+              "<if cond='i == 1'><assign location='no.such' expr='1'/></if></foreach>" + say("never") +
+              "</onentry><onentry>" + say("next") + "<send event='e' target='nowhere'/>" + say("never") +
+              "</onentry><transition event='error.execution' target='t'/></state>"
+              "<state id='t'><transition event='error' target='u'/></state><state id='u'/>"),
+        "", "once next | u"},
+       {"computed events and delays",
+        scxml("<datamodel><data id='n' expr=\"'a'\"/><data id='d' expr=\"'1s'\"/></datamodel><state "
+              "id='s'><onentry>"
+              "<assign location='n' expr=\"'b'\"/><send eventexpr='n' delayexpr='d'/></onentry>"
+              "<transition event='a' target='t'/><transition event='b' target='u'/></state><state "
+              "id='t'/><state id='u'/>"),
+        "+1s,a", "| u"},
+       {"undefined variables are equal, and powers",
+        scxml(
+            "<datamodel><data id='a'/><data id='b'/></datamodel><state id='s'><transition cond='a === b' "
+            "target='t'>"
+            "<assign location='a' expr='Math.pow(2, 3)'/><assign location='b' expr='8'/></transition></state>"
+            "<state id='t'><transition cond='a === b' target='u'/></state><state id='u'/>"),
+        "", "| u"},
+       {"dotted ids of regions",
+        scxml("<parallel id='p'><state id='r'><state id='x'/></state><state id='r.x'><state "
+              "id='y'/></state></parallel>"),
+        "", "| x y"}});
 }
 
 TEST(Uml, FollowsTheStandard) {
