@@ -140,7 +140,7 @@ class Testgen final : public Command {
     for (const char* name : {"tester.xlia", "tester.puml", "tester.json"}) {
       if (suite.test_of_purpose() == nullptr && !is_users_own(name)) std::filesystem::remove(path_of(name));
     }
-    for (const char* extension : {".log", ".json", ".puml"}) {
+    for (const char* extension : {".log", ".json", ".jsonl", ".puml"}) {
       for (std::size_t i = suite.tests.size(); is_generated(path_of(test_name(i) + extension)); ++i) {
         std::filesystem::remove(path_of(test_name(i) + extension));
       }

@@ -35,6 +35,23 @@ Json goal_json(const Suite& suite, const TestGoal& goal) {
   return {{"kind", goal.kind}, {"goal", goal.text}, {"file", place.file}, {"line", place.line}};
 }
 
+Json event_json(const Suite& suite, const TimedEvent& event) {
+  const Port& port = suite.interface.ports[event.port];
+  Json entry{{"direction", testing::name_of(port.direction)}, {"port", port.name}, {"values", Json::array()}};
+  if (suite.interface.timed) entry["delta"] = value_json(event.delay);
+  for (const std::string& value : event.values) entry["values"].push_back(value_json(value));
+  return entry;
+}
+
+std::string test_json_lines(const Suite& suite, std::size_t test) {
+  const auto line = [](const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  };
+  std::string text = line({{"delta", 0}, {"comment", joined(remarks_on(suite, test), "; ")}});
+  for (const TimedEvent& event : suite.tests[test].trace.events) text += line(event_json(suite, event));
+  return text;
+}
+
 std::string test_json(const Suite& suite, std::size_t index) {
   const Test& test = suite.tests[index];
   Json json{{"about", generated_mark}, {"name", test_name(index)},     {"model", suite.model.name},
@@ -49,14 +66,7 @@ std::string test_json(const Suite& suite, std::size_t index) {
                                     '.' + transition.label);
     }
   }
-  for (const TimedEvent& event : test.trace.events) {
-    const Port& port = suite.interface.ports[event.port];
-    Json entry{
-        {"direction", testing::name_of(port.direction)}, {"port", port.name}, {"values", Json::array()}};
-    if (suite.interface.timed) entry["delta"] = value_json(event.delay);
-    for (const std::string& value : event.values) entry["values"].push_back(value_json(value));
-    json["events"].push_back(std::move(entry));
-  }
+  for (const TimedEvent& event : test.trace.events) json["events"].push_back(event_json(suite, event));
   return json_text(json);
 }
 
@@ -113,6 +123,8 @@ std::vector<SuiteFile> suite_files(const Suite& suite, const std::string& format
   for (std::size_t i = 0; i < suite.tests.size(); ++i) {
     if (format == "json") {
       files.push_back({test_name(i) + ".json", test_json(suite, i)});
+    } else if (format == "jsonl") {
+      files.push_back({test_name(i) + ".jsonl", test_json_lines(suite, i)});
     } else if (format == "plantuml") {
       files.push_back({test_name(i) + ".puml", test_plantuml(suite, i)});
     } else {

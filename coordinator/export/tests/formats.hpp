@@ -8,7 +8,7 @@
 
 namespace trawl::testing {
 
-inline constexpr const char* test_formats = "log|json|plantuml|ttcn3";
+inline constexpr const char* test_formats = "log|json|jsonl|plantuml|ttcn3";
 /// Stands in the first lines of every test's file.
 inline constexpr const char* generated_mark = "made by trawl testgen";
 

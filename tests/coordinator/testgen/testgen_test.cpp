@@ -71,7 +71,8 @@ TEST_F(Testgen, SuitesMeetAllGoalsThatCanBeMetAndPassTheirOwnModel) {
   for (const char* name : {"cash_machine", "stair_light", "warehouse"}) {
     const std::string model = examples + name + ".xlia";
     for (const std::string& goals : {std::string("transitions"), all_goals}) {
-      const Json report = generate(model, {"--goal", goals, "--effort", "1"});
+      const Json report = generate(
+          model, {"--goal", goals, "--effort", "1", "--format", goals == all_goals ? "jsonl" : "log"});
       EXPECT_EQ(report["coverage"]["fired"], report["coverage"]["total"]) << name;
       EXPECT_LE(report["tests"].size(), 4U) << name;
       expect_passing(model, report);
