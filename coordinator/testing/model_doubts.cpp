@@ -2,6 +2,7 @@
 
 #include "common/model/rewrite.hpp"
 #include "coordinator/import/doubts.hpp"
+#include "coordinator/import/reservations.hpp"
 #include "worker/conformance/watched_model.hpp"
 
 namespace trawl::testing {
@@ -32,6 +33,7 @@ StmtId doubt_classes(Builder& build, const Stmt& input) {
 }  // namespace
 
 Model with_doubts(Model model) {
+  weigh_reservations(model, "", true);
   Builder build(model);
   if (model.language == "lsc") {
     rewrite(build, {.statement = [&](StmtId, const Stmt& stmt) {

@@ -8,6 +8,7 @@
 #include <future>
 
 #include "common/errors.hpp"
+#include "coordinator/import/reservations.hpp"
 #include "coordinator/run/stopwatch.hpp"
 #include "coordinator/testing/log_reader.hpp"
 #include "coordinator/testing/log_values.hpp"
@@ -109,6 +110,12 @@ class LogJudge::Reading {
     LogVerdict verdict;
     try {
       verdict = best_reading();
+      const std::optional<std::string> guess = guess_in(prepared_->watched.model);
+      if (guess && verdict.verdict == TestVerdict::pass) {
+        verdict.verdict = TestVerdict::inconclusive;
+        verdict.reason = "undecided";
+        verdict.message = "the model has this run, but " + *guess;
+      }
     } catch (const BadLog& error) {
       verdict = {.verdict = TestVerdict::bad_log,
                  .reason = "bad-log",
