@@ -41,6 +41,8 @@ Word checksum(std::span<const Word> chunk) {
 
 }  // namespace
 
+bool StepChunk::intact() const { return checksum(words) == sum; }
+
 bool StepFileWriter::append(std::span<const Word> chunk) {
   if (!file_ && !failed_) {
     std::error_code ignored;
@@ -69,10 +71,9 @@ void StepFiles::map(const fs::path& path) {
   if (start == MAP_FAILED) return;
   mappings_.emplace_back(start, [bytes](void* mapping) { munmap(mapping, bytes); });
   std::span rest(static_cast<const Word*>(start), bytes / sizeof(Word));
-  while (rest.size() >= header_words && rest[0] <= rest.size() - header_words) {
+  while (rest.size() >= header_words && rest[0] > 0 && rest[0] <= rest.size() - header_words) {
     const auto chunk = rest.subspan(header_words, rest[0]);
-    if (checksum(chunk) != rest[1]) return;
-    chunks_.push_back(chunk);
+    chunks_.push_back({chunk, rest[1]});
     rest = rest.subspan(header_words + chunk.size());
   }
 }

@@ -32,18 +32,26 @@ class StepFileWriter {
   bool failed_ = false;
 };
 
-/// The whole chunks of all step files in a folder, mapped into memory.
+/// Never empty. It is checked only when it is read, so that it passes through the cache once.
+struct StepChunk {
+  std::span<const Word> words;
+  Word sum;
+
+  [[nodiscard]] bool intact() const;
+};
+
+/// The chunks of all step files in a folder, mapped into memory.
 class StepFiles {
  public:
   explicit StepFiles(const std::filesystem::path& folder);
 
-  [[nodiscard]] const std::vector<std::span<const Word>>& chunks() const { return chunks_; }
+  [[nodiscard]] const std::vector<StepChunk>& chunks() const { return chunks_; }
 
  private:
   void map(const std::filesystem::path& path);
 
   std::vector<std::shared_ptr<void>> mappings_;
-  std::vector<std::span<const Word>> chunks_;
+  std::vector<StepChunk> chunks_;
 };
 
 /// Gives `to` the file `from`, or all files of that folder: as hard links, or else as copies. Throws

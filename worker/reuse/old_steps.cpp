@@ -22,12 +22,15 @@ OldSteps::OldSteps(const Start& start, std::size_t max_bytes) {
     }
     const NodeFormat format = node_format(model ? *model : start.job.model);
     versions_.push_back({std::move(*carry_over), StepFiles(folder / steps_folder), std::move(model), format});
-    for (const std::span<const Word> chunk : versions_.back().files.chunks()) count += chunk[0];
+    for (const StepChunk& chunk : versions_.back().files.chunks())
+      count += std::min<std::size_t>(chunk.words[0], chunk.words.size());
   }
   count = std::min(count, max_bytes / sizeof(Slot) * 2 / 3);
   slots_.resize(count * 3 / 2 + 1);
   for (std::uint32_t version = 0; version < versions_.size(); ++version) {
-    for (const std::span<const Word> chunk : versions_[version].files.chunks()) add(chunk, version, count);
+    for (const StepChunk& chunk : versions_[version].files.chunks()) {
+      if (size_ < count && chunk.intact()) add(chunk.words, version, count);
+    }
   }
 }
 
