@@ -32,13 +32,30 @@ Carriers carriers_of(const Model& model, Slots& slots) {
   return carriers;
 }
 
+/// Whether a branch's condition reads only what the value of its assignment does.
+bool tests_its_value(const Model& model, const Stmt& branch, const Stmt& assignment) {
+  const std::vector<ExprId> parts = reachable_expressions(model, {assignment.exprs[0]});
+  return std::ranges::all_of(reachable_expressions(model, {branch.exprs[0]}), [&](ExprId id) {
+    return model.exprs[id].op != Op::load || std::ranges::count(parts, id) > 0;
+  });
+}
+
 /// The assignment of a branch that does nothing else and cannot fault, as in keeping a maximum; else null.
+/// The other arm may write the same cell if the branch only tests the value, as in wrapping a sum.
 const Stmt* only_assignment(Builder& builder, Slots& slots, const Stmt& stmt) {
-  if (stmt.kind != StmtKind::branch || !builder.is_skip(stmt.children[1])) return nullptr;
-  const Stmt& inner = builder.model().stmts[stmt.children[0]];
-  const bool is_plain =
-      inner.kind == StmtKind::assign && !slots.may_fault(inner) && !builder.bounds().may_fault(stmt.exprs[0]);
-  return is_plain ? &inner : nullptr;
+  if (stmt.kind != StmtKind::branch) return nullptr;
+  const Model& model = builder.model();
+  const auto is_plain = [&](const Stmt& arm) {
+    return arm.kind == StmtKind::assign && !slots.may_fault(arm);
+  };
+  const Stmt& inner = model.stmts[stmt.children[0]];
+  if (!is_plain(inner) || builder.bounds().may_fault(stmt.exprs[0])) return nullptr;
+  if (builder.is_skip(stmt.children[1])) return &inner;
+  if (!tests_its_value(model, stmt, inner)) return nullptr;
+  const Stmt& rest = model.stmts[stmt.children[1]];
+  const Stmt* other = is_plain(rest) ? &rest : only_assignment(builder, slots, rest);
+  return other != nullptr && other->id == inner.id && written_index(*other) == written_index(inner) ? &inner
+                                                                                                    : nullptr;
 }
 
 std::vector<bool> relevant_slots(Builder& builder, Slots& slots, const Carriers& carriers,

@@ -17,6 +17,8 @@ constexpr std::int64_t near = 2;
 /// A variable with fewer values is better searched exactly.
 constexpr Range narrow{-64, 64};
 constexpr std::size_t most_paired_counters = 10;
+/// Each pair of unrelated counters multiplies the cases of a step, so past this only related ones are paired.
+constexpr std::size_t most_counters_paired_blindly = 4;
 constexpr std::size_t most_relations = 112;
 
 bool is_wide_scalar(const Variable& variable) {
@@ -97,9 +99,12 @@ class Widening {
   explicit Widening(Model& model) : model_(model), build_(model), counters_(counters_of(model, true)) {
     if (counters_.size() > most_paired_counters) counters_ = counters_of(model);
     for (const VarId counter : counters_) relate(build_.load(counter));
+    const Components groups(links());
     for (const VarId first : counters_) {
       for (const VarId second : counters_) {
-        if (first < second && counters_.size() <= most_paired_counters)
+        const bool related = groups.of[index_of(first)] == groups.of[index_of(second)];
+        if (first < second &&
+            counters_.size() <= (related ? most_paired_counters : most_counters_paired_blindly))
           relate(difference(build_.load(first), build_.load(second)));
       }
     }
@@ -139,6 +144,29 @@ class Widening {
   }
 
  private:
+  /// Joins, in both directions, the counters that meet in an assignment or a comparison.
+  [[nodiscard]] Graph links() const {
+    Graph graph(model_.variables.size());
+    const auto join = [&](VarId first, ExprId root) {
+      for (const ExprId id : reachable_expressions(model_, {root})) {
+        const Expr& expr = model_.exprs[id];
+        if (expr.op != Op::load || !counters_.contains(expr.variable)) continue;
+        if (first == none<VarId>) first = expr.variable;
+        graph[index_of(first)].push_back(index_of(expr.variable));
+        graph[index_of(expr.variable)].push_back(index_of(first));
+      }
+    };
+    for (const StmtId id : reachable_statements(model_, {model_.step})) {
+      const Stmt& stmt = model_.stmts[id];
+      if (stmt.kind == StmtKind::assign && counters_.contains(VarId{stmt.id}))
+        join(VarId{stmt.id}, stmt.exprs[0]);
+    }
+    for (const ExprId id : searched_expressions(model_)) {
+      if (model_.exprs[id].op >= Op::equal && model_.exprs[id].op <= Op::less_equal) join(none<VarId>, id);
+    }
+    return graph;
+  }
+
   ExprId difference(ExprId a, ExprId b) { return build_.binary(Op::subtract, a, b); }
   ExprId at_most(ExprId value, std::int64_t high) {
     return build_.binary(Op::less_equal, value, build_.constant(high));

@@ -174,11 +174,17 @@ int main() { int m[2][2] = {1, 2, 3, 4}; assert(sum((int[]){1, 2, 3}, 3) == 6 &&
       {"heap_limit", unknown, "more than 128 live blocks",
        "#include <stdlib.h>\nint main() { for (;;) { char *p = malloc(1); } }"},
       {"related_counters", holds, "",
-       "int put, got, full; int main() { for (;;) if (!full) put++, full = 1; else { got++; full = 0; "
+       "int put, got, full; int main() { for (put = got = __VERIFIER_nondet_int();;) if (!full) put++, full "
+       "= 1; else { got++; full = 0; "
        "assert(put == got); } }"},
       {"copy_of_a_counter", holds, "",
        "int n, old, turn; int main() { for (n = __VERIFIER_nondet_int();; turn = !turn) if (turn) assert(n "
        "== old + 1); else old = n++; }"},
+      {"statistics_are_dropped",
+       holds,
+       "",
+       "int n, on; int main() { for (;;) n++, on = !on; }",
+       {"--invariant", "on < 2"}},
       {"counter_up_to_input", holds, "",
        "int main() { int n = __VERIFIER_nondet_int(), i = 0, j = n; __VERIFIER_assume(n >= 0); while (i < n) "
        "i++, j--; assert(i + j == n); assert(i == n); }"},
