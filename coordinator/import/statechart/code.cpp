@@ -47,6 +47,15 @@ xlia::Parser parser_of(Sources& scratch, const std::string& text, Position posit
   for (std::size_t i = 0; i < written.size(); ++i) {
     const Token& next = written[std::min(i + 1, written.size() - 1)];
     if (is_filler(written[i], next)) continue;
+    // In ECMAScript, a['b'] is a.b.
+    if (i > 0 && i + 2 < written.size() && is_word(written[i - 1]) && written[i].text == "[" &&
+        written[i].kind == Token::Kind::symbol && next.kind == Token::Kind::string &&
+        written[i + 2].text == "]") {
+      tokens.push_back({Token::Kind::symbol, ".", position});
+      tokens.push_back({Token::Kind::word, next.text, position});
+      i += 2;
+      continue;
+    }
     Token token = written[i];
     token.text = respelt(tokens.empty() ? nullptr : &tokens.back(), token, next);
     if (token.text != written[i].text && token.text != "output") token.kind = Token::Kind::symbol;

@@ -165,6 +165,10 @@ TEST(Scxml, FollowsTheRecommendation) {
             "<assign location='a' expr='Math.pow(2, 3)'/><assign location='b' expr='8'/></transition></state>"
             "<state id='t'><transition cond='a === b' target='u'/></state><state id='u'/>"),
         "", "| u"},
+       {"a field in brackets",
+        scxml("<state id='s'><transition event='e' cond=\"_event.data['n'] == 7\" target='t'/></state><state "
+              "id='t'/>"),
+        "e(7)", "| t"},
        {"dotted ids of regions",
         scxml("<parallel id='p'><state id='r'><state id='x'/></state><state id='r.x'><state "
               "id='y'/></state></parallel>"),
