@@ -34,11 +34,8 @@ std::string limits_of(const Model& model) {
   return text;
 }
 
-/// xLIA has no assertions, so they become run-time errors.
+/// In xLIA a run cannot go on after a failed assertion, as it does in Promela.
 void lower_assertions(Model& model) {
-  for (Site& site : model.sites) {
-    if (site.kind == SiteKind::assertion) site.kind = SiteKind::runtime;
-  }
   Builder build(model);
   rewrite(build, {.statement = [&](StmtId /*id*/, const Stmt& stmt) {
             return stmt.kind == StmtKind::check

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "coordinator/export/words.hpp"
 #include "coordinator/export/xlia/writer.hpp"
+#include "coordinator/import/xlia/faults.hpp"
 
 namespace trawl::xlia {
 
@@ -56,8 +58,11 @@ std::string Writer::fault(const Stmt& stmt) {
   const Site& site = model_->sites[stmt.site];
   if (site.kind == SiteKind::outgrown)
     return "guard 1 / 0 == 0;  // An error: this export has no room for more.\n";
-  if (site.kind != SiteKind::runtime || stmt.kind == StmtKind::check) lacks("an assertion", site.position);
-  return "guard 1 / 0 == 0;  // A run-time error.\n";
+  const bool asserts = site.kind == SiteKind::assertion;
+  if ((!asserts && site.kind != SiteKind::runtime) || stmt.kind == StmtKind::check)
+    lacks("an assertion", site.position);
+  return fmt::format("{}{}, from {}\n", asserts ? failed_assertion : runtime_error, one_line(site.message),
+                     one_line(model_->sources.where(site.position)));
 }
 
 // Inputs are written with their unknowns, and what passes between machines with its buffer or link.

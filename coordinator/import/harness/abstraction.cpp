@@ -48,6 +48,17 @@ std::string text_between(const Sources& sources, Position begin, Position end) {
   return text;
 }
 
+bool defies_choice(const c::Program& program, const c::Subject& subject) {
+  if (subject.statement == none<c::StatementId>) return false;
+  const c::Statement& statement = program[subject.statement];
+  if (statement.expression == none<c::ExpressionId>) return false;
+  if (statement.kind == Kind::declaration) return !program[program[statement.object].type].is_integer();
+  if (statement.kind == Kind::leave) return !program[program[subject.function].result].is_integer();
+  const c::Expression& done = program[statement.expression];
+  if (done.kind == c::Expression::Kind::assign) return !program[done.type].is_integer();
+  return program[program.uncast(statement.expression)].kind != c::Expression::Kind::call;
+}
+
 std::string quoted(const std::string& text) {
   return fmt::format("'{}{}'", text.substr(0, longest_quote), text.size() > longest_quote ? "..." : "");
 }
@@ -123,6 +134,7 @@ Abstraction::Occurrence& Abstraction::occurrence(const c::Program& program, cons
   if (subject.function == none<c::FunctionId>) return result;
   const c::Function& function = program[subject.function];
   result.function = function.name;
+  result.defies_choice = defies_choice(program, subject);
   if (!is_source(function)) return result;
   std::vector<std::string> spellings{result.text};
   if (has_own_text) spellings.push_back(text_between(sources_, begin, end));
@@ -158,7 +170,13 @@ c::Replacement Abstraction::replacement(const Occurrence& occurrence, bool is_co
   switch (occurrence.entry->kind) {
     case Entry::Kind::hide: return {hide};
     case Entry::Kind::always: return {is_condition ? always : hide};
-    case Entry::Kind::choice: return {either};
+    case Entry::Kind::choice:
+      if (!occurrence.defies_choice) return {either};
+      sources_.fail(
+          text.position,
+          fmt::format("choose gives a value only to an integer that is assigned or returned, and {} at "
+                      "{} has none; write hide or Promela text",
+                      quoted(occurrence.text), sources_.where(occurrence.position)));
     case Entry::Kind::promela: return insert({{text.text, text.position}, occurrence.function});
     case Entry::Kind::never:
       if (is_condition) return {never};

@@ -36,6 +36,8 @@ class Abstraction {
     std::string cause;
     /// A table is expected to have an entry for it.
     bool is_listed = false;
+    /// It changes something, and not by giving one integer a value.
+    bool defies_choice = false;
   };
   using Key = std::pair<c::StatementId, c::ExpressionId>;
 

@@ -49,6 +49,7 @@ struct Harness {
 
   bool has_prx = false;
   bool seeks_deadlocks = true;
+  bool seeks_cycles = false;
   /// The table file that belongs to the main C file, whether or not it exists.
   std::string table_path;
   /// Files that would be read if they existed.

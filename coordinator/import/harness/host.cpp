@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "coordinator/import/harness/obligations.hpp"
 #include "coordinator/import/harness/units.hpp"
 #include "coordinator/import/promela/importer.hpp"
 
@@ -198,6 +199,13 @@ void Host::lower(bool runs_main, std::function<void(promela::Program&)> adjust) 
     hosting_.program = c::parse(hosting_.units, model_.sources, repeated);
   }
   hosting_.adjust = std::move(adjust);
+  Obligations obligations;
+  hosting_.configure = [&, earlier = hosting_.configure](const c::Program& parsed, Builder& builder,
+                                                         c::Settings& settings) {
+    earlier(parsed, builder, settings);
+    obligations.configure(parsed, builder, settings);
+  };
+  hosting_.observe = [&](c::Lowering& lowering, Builder& builder) { obligations.state(lowering, builder); };
   const std::set<FileId> support = hosting_.support;
   promela::import_hosted(options_, std::move(hosting_), model_);
   for (Variable& variable : model_.variables) {

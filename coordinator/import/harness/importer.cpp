@@ -4,6 +4,7 @@
 
 #include "common/errors.hpp"
 #include "coordinator/import/harness/host.hpp"
+#include "coordinator/import/harness/obligations.hpp"
 #include "coordinator/import/harness/units.hpp"
 
 namespace trawl::harness {
@@ -39,24 +40,38 @@ std::vector<c::FunctionId> all_functions(const c::Program& program) {
   return functions;
 }
 
+/// Imports C that has no Promela around it.
+void import_alone(const ImportOptions& options, std::vector<c::Unit> units, Model& model,
+                  const c::Configure& configure = {}) {
+  Obligations obligations;
+  c::import_units(
+      options, std::move(units), model,
+      [&](const c::Program& program, Builder& builder, c::Settings& settings) {
+        if (configure) configure(program, builder, settings);
+        obligations.configure(program, builder, settings);
+      },
+      [&](c::Lowering& lowering, Builder& builder) { obligations.state(lowering, builder); });
+}
+
 /// With `surveys`, a program that nothing starts is lowered all the same.
 Survey import_with(const Harness& harness, const ImportOptions& given, Model& model, bool surveys) {
   const ImportOptions options = options_for(harness, given);
   model.warnings = harness.warnings;
   Abstraction abstraction(harness, model.sources);
   bool is_closed = true;
-  if (harness.has_promela() || names_the_state(harness, model.sources)) {
+  // Only Promela gives a meaning to the labels that start with `accept` and `progress`.
+  if (harness.has_promela() || harness.seeks_cycles || names_the_state(harness, model.sources)) {
     Host(harness, options, abstraction, model).lower(true);
   } else {
-    c::import_units(options, units_for(harness, options, model.sources, true), model,
-                    [&](const c::Program& program, Builder& /*builder*/, c::Settings& settings) {
-                      require_functions(harness, program, model.sources);
-                      abstraction.configure(program, settings);
-                      settings.roots = roots_of(harness, program, model.sources);
-                      is_closed =
-                          !settings.roots.empty() || program.function_named("main") != none<c::FunctionId>;
-                      if (surveys && !is_closed) settings.roots = all_functions(program);
-                    });
+    import_alone(options, units_for(harness, options, model.sources, true), model,
+                 [&](const c::Program& program, Builder& /*builder*/, c::Settings& settings) {
+                   require_functions(harness, program, model.sources);
+                   abstraction.configure(program, settings);
+                   settings.roots = roots_of(harness, program, model.sources);
+                   is_closed =
+                       !settings.roots.empty() || program.function_named("main") != none<c::FunctionId>;
+                   if (surveys && !is_closed) settings.roots = all_functions(program);
+                 });
   }
   abstraction.conclude(model);
   if (!harness.seeks_deadlocks) model.deadlock = none<SiteId>;
@@ -72,7 +87,7 @@ void import_harnessed(const ImportOptions& options, FileId main, Model& model) {
     throw InputError(options.path + ": error: --part picks a check of an architecture, and this is C");
   const Harness harness = find_harness(options, model.sources);
   if (!harness.follows_modex() && harness.tables.empty() && harness.drivers.empty())
-    return c::import_c(options, main, model);
+    return import_alone(options, c::units_of(options, main, model.sources), model);
   import_with(harness, options, model, false);
 }
 

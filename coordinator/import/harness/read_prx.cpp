@@ -33,9 +33,8 @@ constexpr auto flags = std::to_array<Flag>({
 });
 
 /// Options of `%G` that only tune Spin's search or Modex's output.
-constexpr auto tuning =
-    std::to_array<std::string_view>({"maxdepth", "memlim", "loops", "np_loops", "shortest", "quality",
-                                     "exhaustive", "io_only", "use_vals", "zflag"});
+constexpr auto tuning = std::to_array<std::string_view>(
+    {"maxdepth", "memlim", "shortest", "quality", "exhaustive", "io_only", "use_vals", "zflag"});
 
 bool is_comment(const std::string& line) { return line.empty() || line[0] == '#' || line.starts_with("//"); }
 
@@ -178,6 +177,8 @@ class PrxReader {
       const bool is_on = words.size() > 1 && words[1].text != "0";
       if (key == "noend") {
         harness_.seeks_deadlocks = !is_on;
+      } else if (key == "loops" || key == "np_loops") {
+        harness_.seeks_cycles |= is_on;
       } else if (key == "asserts") {
         if (!is_on) warn(words[0], "trawl checks assertions all the same");
       } else if (std::ranges::count(tuning, key) == 0) {
@@ -209,6 +210,8 @@ class PrxReader {
     for (const Excerpt& word : words) {
       if (word.text == "-E") {
         harness_.seeks_deadlocks = false;
+      } else if (word.text == "-a" || word.text == "-l") {
+        harness_.seeks_cycles = true;
       } else {
         warn(word, fmt::format("'{}' is an option of Spin's verifier, and has no effect", word.text));
       }

@@ -62,6 +62,29 @@ std::size_t separator(const std::string& line) {
   return masked(line).find("  ");
 }
 
+/// The key of C as the source has it, from that of the same C in Modex's output: without `now.` and `Pp_f->`,
+/// and without the brackets of `&(x)`.
+std::string as_in_source(std::string key) {
+  const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  for (std::size_t at = 0; at < key.size();) {
+    const std::string_view rest = std::string_view(key).substr(at);
+    const std::size_t name = std::ranges::find_if_not(rest, in_name) - rest.begin();
+    if (rest.starts_with("now.")) {
+      key.erase(at, name + 1);
+    } else if (rest.starts_with("Pp_") && rest.substr(name).starts_with("->")) {
+      key.erase(at, name + 2);
+    } else {
+      at += std::max<std::size_t>(name, 1);
+    }
+  }
+  for (std::size_t at = key.find("&("); at != std::string::npos; at = key.find("&(", at + 1)) {
+    const std::size_t end = key.find_first_of("()", at + 2);
+    const bool takes_address = at == 0 || std::string_view("(,=").find(key[at - 1]) != std::string::npos;
+    if (takes_address && end != std::string::npos && key[end] == ')') key.erase(end, 1).erase(at + 1, 1);
+  }
+  return key;
+}
+
 }  // namespace
 
 std::string key_of(std::string_view text) {
@@ -84,11 +107,12 @@ void LookupTable::read(Sources& sources, const Excerpt& text, int depth) {
       line.text += lines[++i].text;
       line = rest_of(line);
     }
-    if (!directive(sources, line, depth)) add(sources, line, lines[i].position.line + 1);
+    const std::uint32_t end_line = lines[i].position.line + 1;
+    if (!directive(sources, line, end_line, depth)) add(sources, line, end_line);
   }
 }
 
-bool LookupTable::directive(Sources& sources, const Excerpt& line, int depth) {
+bool LookupTable::directive(Sources& sources, const Excerpt& line, std::uint32_t end_line, int depth) {
   const std::vector<Excerpt> words = words_of(line);
   if (words.size() < 2 || words[1].text.find_first_of("=(") == 0) return false;
   const std::string& name = words[0].text;
@@ -105,14 +129,32 @@ bool LookupTable::directive(Sources& sources, const Excerpt& line, int depth) {
     for (std::size_t i = 2; i + 2 < words.size(); ++i) addition.type.text += ' ' + words[i].text;
     additions_.push_back(std::move(addition));
   } else if (name == "Substitute") {
-    sources.fail(line.position,
-                 "Substitute rewrites the Promela that Modex writes, and trawl writes none; give the "
-                 "statement an entry instead");
+    substitute(sources, rest_of(line, name.size()), end_line);
   } else {
     // These say which variables belong to the state, and all do.
     return name == "Import" || name == "NonState" || name == "Constant" || name == "Track";
   }
   return true;
+}
+
+// Modex rewrites its own output. Where that is a whole statement or condition, the source has the same.
+void LookupTable::substitute(const Sources& sources, const Excerpt& arguments, std::uint32_t end_line) {
+  const std::size_t split = std::min(separator(arguments.text), arguments.text.size());
+  const std::string old = key_of(arguments.text.substr(0, split));
+  const std::size_t open = old.find('{');
+  if (!(old.starts_with("c_code") || old.starts_with("c_expr")) || open == std::string::npos ||
+      !old.ends_with('}')) {
+    sources.fail(arguments.position,
+                 "trawl can substitute only for a whole c_code { ... } or c_expr { ... }, since it writes no "
+                 "other Promela; give the statement an entry instead");
+  }
+  const Excerpt replacement = rest_of(arguments, split);
+  substitutes_.try_emplace(unbracketed(as_in_source(key_of(old.substr(open + 1, old.size() - open - 2)))),
+                           entries_.size());
+  entries_.push_back({{arguments.text.substr(0, split), arguments.position},
+                      replacement.text.empty() ? Kind::hide : Kind::promela,
+                      replacement,
+                      end_line});
 }
 
 void LookupTable::add(const Sources& sources, const Excerpt& line, std::uint32_t end_line) {
@@ -141,15 +183,19 @@ void LookupTable::add(const Sources& sources, const Excerpt& line, std::uint32_t
 
 const Entry* LookupTable::find(const std::vector<std::string>& spellings) const {
   std::size_t first = entries_.size();
+  const Entry* substitute = nullptr;
   for (const std::string& spelling : spellings) {
     const std::string bare = unbracketed(key_of(spelling));
     const std::string bracketed = '(' + bare + ')';
     if (const auto found = whole_.find(bare); found != whole_.end()) first = std::min(first, found->second);
+    if (const auto found = substitutes_.find(bare); found != substitutes_.end())
+      substitute = &entries_[found->second];
     for (const auto& [prefix, number] : prefixes_) {
       if (bare.starts_with(prefix) || bracketed.starts_with(prefix)) first = std::min(first, number);
     }
   }
-  return first < entries_.size() ? &entries_[first] : nullptr;
+  if (first == entries_.size()) return substitute;
+  return substitute != nullptr && entries_[first].kind == Kind::keep ? substitute : &entries_[first];
 }
 
 }  // namespace trawl::harness

@@ -37,13 +37,15 @@ class LookupTable {
 
  private:
   void read(Sources& sources, const Excerpt& text, int depth);
-  bool directive(Sources& sources, const Excerpt& line, int depth);
+  bool directive(Sources& sources, const Excerpt& line, std::uint32_t end_line, int depth);
+  void substitute(const Sources& sources, const Excerpt& arguments, std::uint32_t end_line);
   void add(const Sources& sources, const Excerpt& line, std::uint32_t end_line);
 
   std::vector<Entry> entries_;
   std::vector<Addition> additions_;
   /// The first entry with each pattern, as `key_of` writes it.
   std::map<std::string, std::size_t> whole_;
+  std::map<std::string, std::size_t> substitutes_;
   std::vector<std::pair<std::string, std::size_t>> prefixes_;
 };
 

@@ -20,6 +20,7 @@ void trawl_no_room(void), trawl_await_end(void), trawl_leave(void);
 #define UNUSED 0
 #define RUNNING 1
 #define ENDED 2
+#define FREED (REUSES ? UNUSED : 3)
 unsigned char trawl_stage[THREADS + 1];
 _Bool trawl_detached[THREADS + 1];
 static void *(*trawl_start[THREADS + 1])(void *);
@@ -50,12 +51,12 @@ int pthread_join(pthread_t thread, void **result) {
   int id = thread;
   trawl_await_end();
   if (result) *result = trawl_value[id];
-  trawl_stage[id] = UNUSED;
+  trawl_stage[id] = FREED;
   return 0;
 }
 int pthread_detach(pthread_t thread) {
   trawl_detached[thread] = 1;
-  if (trawl_stage[thread] == ENDED) trawl_stage[thread] = UNUSED;
+  if (trawl_stage[thread] == ENDED) trawl_stage[thread] = FREED;
   return 0;
 }
 void pthread_exit(void *value) {
@@ -87,8 +88,12 @@ void Host::add_threads() {
   const std::size_t limit = copies > 1 ? std::min(creations_ * copies, most_threads) : most_threads;
   const std::size_t threads = std::min(creations_ + std::ranges::count(options_.outgrown, thread_key), limit);
 
-  const FileId file = promela::add_generated(model_.sources, "threads",
-                                             fmt::format("#define THREADS {}{}", threads, library));
+  // A process that is used again would keep the thread-local values of the thread before.
+  const bool reuses =
+      std::ranges::count(program().objects, c::Object::Storage::thread, &c::Object::storage) == 0;
+  const FileId file = promela::add_generated(
+      model_.sources, "threads",
+      fmt::format("#define THREADS {}\n#define REUSES {:d}{}", threads, reuses, library));
   hosting_.support.insert(file);
   hosting_.units.push_back({file});
   has_new_c_ = true;
@@ -98,8 +103,8 @@ void Host::add_threads() {
   for (std::size_t id = 1; id <= threads; ++id) {
     add_process("active proctype", hosting_.threads.emplace_back(fmt::format("thread_{}", id)), "",
                 fmt::format("end: do :: trawl_stage[{0}] == 1 -> c_body(trawl_thread); "
-                            "trawl_stage[{0}] = (trawl_detached[{0}] -> 0 : 2) od",
-                            id),
+                            "trawl_stage[{0}] = (trawl_detached[{0}] -> {1} : 2) od",
+                            id, reuses ? 0 : 3),
                 start);
   }
 

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "coordinator/import/xlia/code.hpp"
+#include "coordinator/import/xlia/faults.hpp"
 
 namespace trawl::xlia {
 namespace {
@@ -13,6 +15,16 @@ using Kind = Statement::Kind;
 constexpr std::int64_t continuing = 1;
 constexpr std::int64_t breaking = 2;
 constexpr std::int64_t returning = 3;
+
+/// The fault that an export wrote as the guard at `position`, or `none`.
+StmtId exported_fault(Emitter& out, Position position) {
+  std::string_view text = out.model().sources.line(position);
+  text.remove_prefix(std::min<std::size_t>(position.column - 1, text.size()));
+  const bool asserts = text.starts_with(failed_assertion);
+  if (!asserts && !text.starts_with(runtime_error)) return none<StmtId>;
+  text.remove_prefix((asserts ? failed_assertion : runtime_error).size());
+  return out.fault(out.site(asserts ? SiteKind::assertion : SiteKind::runtime, std::string(text)));
+}
 
 }  // namespace
 
@@ -26,7 +38,10 @@ void Code::statement(const Statement& statement) {
     case Kind::push:
     case Kind::pop:
     case Kind::top: return collection_statement(statement);
-    case Kind::guard: return out_->emit(out_->assume(condition(statement.expressions[0])));
+    case Kind::guard: {
+      const StmtId fault = exported_fault(*out_, statement.position);
+      return out_->emit(fault != none<StmtId> ? fault : out_->assume(condition(statement.expressions[0])));
+    }
     case Kind::event:
       return out_->emit(out_->assume(out_->unary(Op::surely, condition(statement.expressions[0]))));
     case Kind::input:

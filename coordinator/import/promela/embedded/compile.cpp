@@ -360,7 +360,7 @@ bool Guest::compile(Program& program) {
           c_program_.object_named(owner == none<ProcessId> ? "now" : locals_prefix + program[owner].name),
           '.' + leaf.name};
       leaf.foreign = true;
-      leaf.hidden = false;
+      if (std::exchange(leaf.hidden, false)) hidden_.insert(leaf.position);
       leaf.writers.insert(none<ProcessId>);
     }
   }

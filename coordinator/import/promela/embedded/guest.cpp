@@ -36,7 +36,7 @@ std::uint32_t first_busy_node(const c::Flow& flow, const Builder& builder) {
   const std::vector<c::Flow::Edge>& edges = flow.nodes[c::Flow::entry].edges;
   const bool is_idle = edges.size() == 1 && edges[0].quiet && is_private(edges[0]) &&
                        edges[0].guard == none<ExprId> && builder.is_skip(edges[0].effect) &&
-                       edges[0].to != c::Flow::exit;
+                       edges[0].forgets.empty() && edges[0].to != c::Flow::exit;
   return is_idle ? edges[0].to : c::Flow::entry;
 }
 
@@ -87,8 +87,16 @@ ForeignId Guest::add(Fragment fragment) {
   return pieces_.add({.number = static_cast<std::uint32_t>(fragments_.size() - 1)});
 }
 
+void Guest::track(const Text& address) {
+  for (const Token& token : lexer_.scan(address)) tracked_.emplace(token.text);
+}
+
 c::Settings Guest::settings(Builder& builder) const {
   c::Settings settings{.outgrown = options_.outgrown, .concurrent = true, .observed = true};
+  // A function that is linked into Spin's verifier may change any of its state.
+  settings.unmodelled = [this](const c::Subject& /*subject*/, Position position, const std::string& cause) {
+    model_.sources.fail(position, "trawl cannot model " + cause);
+  };
   if (hosting_.configure) hosting_.configure(c_program_, builder, settings);
   return settings;
 }

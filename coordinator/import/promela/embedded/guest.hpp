@@ -24,6 +24,8 @@ struct Hosting {
   /// What `units` give.
   c::Program program;
   c::Configure configure;
+  /// Adds properties, once the C is lowered.
+  std::function<void(c::Lowering&, Builder&)> observe;
   /// By `Replacement::foreign`. It grows while C is lowered.
   const std::deque<Insertion>* insertions = nullptr;
   /// More C, which may name Promela's variables.
@@ -98,6 +100,8 @@ class Guest {
   void restart();
   ForeignId add(Fragment fragment);
   void add(StateField field) { fields_.push_back(std::move(field)); }
+  /// `address` is the first text of a `c_track`.
+  void track(const Text& address);
   ForeignId exit() { return pieces_.add({.kind = Piece::Kind::exit}); }
   Outline outline(const Token& function, ProcessId process);
 
@@ -180,6 +184,14 @@ class Guest {
                         const std::vector<ExprId>& arguments);
   StmtId halt(VarId flag);
   void excuse(ExprId condition);
+  c::Evaluation lower_fragment(const Resident& resident, std::uint32_t number);
+
+  // transients.cpp
+  /// Of the variables from `first` on.
+  void drop_automatics(std::uint32_t first);
+  void drop_untracked();
+  StmtId unset(const c::Flow& flow, const c::Flow::Edge& edge);
+  void drop_unread_unknowns();
 
   const ImportOptions& options_;
   Hosting hosting_;
@@ -192,6 +204,9 @@ class Guest {
   std::map<ProcessId, std::vector<c::FunctionId>> bodies_;
   std::map<std::tuple<ProcessId, c::ObjectId, std::string>, LeafId> leaves_;
   std::map<LeafId, Home> homes_;
+  /// The names in `c_track`, and where the `hidden` variables that C names are declared.
+  std::set<std::string> tracked_;
+  std::set<Position> hidden_;
   std::unique_ptr<Rehearsal> rehearsal_;
   /// Holds the spellings of `Hosting::functions`.
   Lexer lexer_;
@@ -207,6 +222,8 @@ class Guest {
   VarId exited_ = none<VarId>;
   VarId discarded_ = none<VarId>;
   std::map<VarId, StmtId> raised_;
+  /// The unknowns that `unset` has made.
+  std::set<StmtId> unknowns_;
 };
 
 /// Names in the C that is generated around the fragments.

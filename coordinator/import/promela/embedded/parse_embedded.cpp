@@ -48,7 +48,7 @@ bool Parser::embedded_declaration() {
   } else if (process_ == none<ProcessId> && in_.accept("c_code")) {
     guest_->add(fragment(in_, Fragment::Kind::functions, none<ProcessId>, ""));
   } else if (in_.accept("c_track")) {
-    strings(in_);  // Every variable of C is part of the state.
+    guest_->track({strings(in_)[0], position, true});
   } else if (in_.accept("c_state")) {
     const std::vector<std::string> texts = strings(in_);
     std::string scope = texts[1];

@@ -127,25 +127,34 @@ c::Evaluation Guest::lower(ResidentId resident, ForeignId id, const std::vector<
       const auto [flow, added] = self.flows.try_emplace(piece.function);
       if (added) flow->second = lowering_->flow(self.context, piece.function);
       const c::Flow::Edge& edge = flow->second.nodes.at(piece.number).edges.at(piece.edge);
-      return {edge.effect == none<StmtId> ? build_->skip() : edge.effect,
+      return {build_->sequence(
+                  {edge.effect == none<StmtId> ? build_->skip() : edge.effect, unset(flow->second, edge)}),
               edge.guard == none<ExprId> ? always : edge.guard};
     }
     case Piece::Kind::fragment: break;
   }
-  const auto [function, body] = compiled_.at(piece.number);
-  if (fragments_[piece.number].kind == Fragment::Kind::statement) {
-    return {lowering_->atomically(self.context, function, body), always};
+  const std::uint32_t first = model_.variables.size();
+  const c::Evaluation result = lower_fragment(self, piece.number);
+  drop_automatics(first);
+  return result;
+}
+
+c::Evaluation Guest::lower_fragment(const Resident& resident, std::uint32_t number) {
+  const auto [function, body] = compiled_.at(number);
+  if (fragments_[number].kind == Fragment::Kind::statement) {
+    return {lowering_->atomically(resident.context, function, body), build_->boolean(true)};
   }
   // An expression is there twice: as it is, and as a condition.
   const std::vector<c::StatementId>& forms = c_program_[body].children;
   const bool is_integer = c_program_.type_of(c_program_[forms[0]].expression).is_integer();
   c::Evaluation result =
-      lowering_->evaluate(self.context, function, c_program_[forms[is_integer ? 0 : 1]].expression);
+      lowering_->evaluate(resident.context, function, c_program_[forms[is_integer ? 0 : 1]].expression);
   if (result.effects == none<StmtId>) result.effects = build_->skip();
   return result;
 }
 
 void Guest::finish() {
+  if (hosting_.observe) hosting_.observe(*lowering_, *build_);
   model_.init = build_->sequence({lowering_->finish(halt(discarded_)), model_.init});
   const std::vector<StmtId> used = reachable_statements(model_, {model_.init, model_.step});
   for (const auto& [flag, raising] : raised_) {
@@ -161,6 +170,8 @@ void Guest::finish() {
     }
     if (flag == discarded_) excuse(halted);
   }
+  drop_untracked();
+  drop_unread_unknowns();
 }
 
 // A run that reaches `condition` counts against no temporal property.

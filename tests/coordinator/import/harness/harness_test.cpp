@@ -102,11 +102,42 @@ INSTANTIATE_TEST_SUITE_P(
               "assertion", "level = 3"),
         table("PromelaGuard", "beep(...\thide\nready(...\tlevel != 1\n", "holds"),
         table("PromelaElse", "beep(...\tassert(false)\nready(...\tlevel != 1\n", "assertion", "a.c:5"),
+        table("Substitute",
+              "beep(...\thide\n(ready(level)>0)\tkeep\nSubstitute\tc_expr { (ready(now.level)>0) }\tfalse\n",
+              "holds"),
+        table("SubstituteOfAPart", "Substitute\tnow.level\tlevel\n", "refused",
+              "a.lut:1:12: error: trawl can substitute only"),
         table("NoReplacement", "beep(...\n", "refused", "a.lut:1:1: error: expected a statement"),
         table("FalseStatement", "beep(...\tfalse\n", "refused", "only a condition can be false"),
         table("BadPromela", "beep(...\tlevel = lost\n", "refused",
               "a.lut:1:18: error: 'lost' is not declared"),
         table("EndlessInclude", "Include a.lut\n", "refused", "include each other")),
+    name_of);
+
+Case tabled(const std::string& name, const std::string& body, const std::string& text,
+            const std::string& outcome, const std::string& says = "") {
+  return {name,
+          {{"a.c", "int g, *p;\nint f(void) { return get(); }\nint main(void) { " + body + " }"},
+           {"a.lut", text}},
+          outcome,
+          says};
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Values, Checks,
+    ::testing::Values(tabled("UnsetPastAGuard", "int x; if (ready()) g = 2; assert(x != 5);",
+                             "ready()\tg == 0\n", "assertion"),
+                      tabled("UnsetOnOneWay", "long x; x = get(); assert(x < 9);",
+                             "x=get()\tif :: x = 1 :: skip fi\n", "assertion"),
+                      tabled("SetOnEveryWay", "int x; x = get(); assert(x < 9);",
+                             "x=get()\tif :: x = 1 :: x = 8 fi\n", "holds"),
+                      tabled("UnsetPointer", "int *q; tick(); *q = 1;", "tick()\tg++\n", "runtime",
+                             "uninitialised"),
+                      tabled("ReplacedReturn", "assert(f() == 0);", "return get()\tg++\n", "assertion"),
+                      tabled("NoChoiceOfAPointer", "p = &g; assert(!p);", "p=&g\tchoose\n", "refused",
+                             "only to an integer"),
+                      tabled("SubstitutedStatement", "int x = 0; lock(&g, x); assert(g == 1);",
+                             "Substitute   c_code { lock(&(now.g),Pp_main->x); }   g = x + 1\n", "holds")),
     name_of);
 
 const std::string counter = R"(int count;
@@ -197,6 +228,13 @@ INSTANTIATE_TEST_SUITE_P(
                 "#include <pthread.h>\nvoid *f(void *a) { g(); return 0; }\n"
                 "int main(void) { pthread_t t; for (;;) pthread_create(&t, 0, f, 0); }",
                 "%X -xe2\n%L\ng()\tprintf(\"x\")\n", "unknown", "more than 2 threads"),
+        harness("ThreadLocalsStartAfresh",
+                "#include <pthread.h>\n_Thread_local int k; void *f(void *a) { assert(k++ == 0); g(); return "
+                "0; }\n"
+                "int main(void) { pthread_t t; for (int i = 0; i < 2; i++) { pthread_create(&t, 0, f, 0); "
+                "pthread_join(t, 0); } }",
+                "%L\ng()\tprintf(\"x\")\n", "holds"),
+        harness("Loops", "int n; int main(void) { for (;;) { accept: n = !n; } }", "%G\nloops: 1\n", "cycle"),
         harness("Channels", link,
                 "%X -L out -a sender\n%X -L in.lut -a receiver\n%L out\nsend(out)\twire!DATA,out.number\n"
                 "%L in\nDeclare\tbyte\ts\treceiver\n"
@@ -212,6 +250,29 @@ INSTANTIATE_TEST_SUITE_P(
              "holds",
              "",
              {"d.pml"}}),
+    name_of);
+
+/// The last two statements undo what the first ones bring about.
+Case temporal(const std::string& name, const std::string& assertion, const std::string& outcome,
+              const std::string& says = "", const std::string& text = "") {
+  Files files{{"a.c", "int x, y;\nint main(void) { int local = 0; for (int i = 0; i < 2; i++) {\nx = 1; " +
+                          assertion + "; if (i == 0) y = 1; x = 0; y = 0; } }"}};
+  if (!text.empty()) files.emplace_back("a.prx", text);
+  return {name, files, outcome, says};
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    TemporalAssertions, Checks,
+    ::testing::Values(
+        temporal("Response", "assert_r(x == 0)", "holds", "ltl:assert_r_3"),
+        temporal("ResponseAtOnce", "assert_r(x == 1)", "holds"),
+        temporal("OnlyTheFirstIsAnswered", "assert_r(y)", "cycle"),
+        temporal("Precedence", "if (i == 0) assert_p(x, y)", "holds"),
+        temporal("PrecedenceEndsEarly", "assert_p(x, y)", "claim"),
+        temporal("NeverReleased", "assert_p(y < 2, x == 5)", "holds"),
+        temporal("UnderPromela", "assert_r(y)", "cycle", "", "%P\nbit unused;\n"),
+        temporal("AnsweredByPromela", "assert_r(y)", "holds", "", "%P\ninit { timeout; y = 1 }\n"),
+        temporal("Local", "assert_r(local)", "refused", "a.c:3:17: error: a temporal assertion")),
     name_of);
 
 Case embedded(const std::string& name, const std::string& text, const std::string& outcome,
@@ -262,15 +323,49 @@ INSTANTIATE_TEST_SUITE_P(
                  "claim"),
         embedded("CompilerError", "init {\n  c_code { lost = 1; }\n}", "refused",
                  "a.pml:2:12: error: use of undeclared identifier"),
+        embedded("LinkedFunction", "c_decl { void step(int); }\ninit { c_code { step(1); } }", "refused",
+                 "'step'"),
+        embedded("UntrackedButCarried",
+                 "c_code { int n; }\nhidden byte h;\ninit { c_code { n = 1; h = 2; }; assert(c_expr { n + h "
+                 "} == 3) }",
+                 "holds"),
         embedded("NeverRun", "init { c_code { system(\"true\"); } }", "refused", "'system'")),
     name_of);
+
+// The counts are those of Spin 6.5.2, with -o1 -o2 -o3 and -DNOREDUCE.
+TEST_F(Extraction, EmbeddedCHasTheStatesOfSpin) {
+  const std::vector<std::pair<std::string, int>> models{
+      {R"(byte x, y; short z;
+c_code { int f(int v) { int w[2]; w[0] = v; w[1] = v + 1; return w[v & 1]; } }
+proctype w(byte n) { c_code { now.x = (now.x + f(Pw->n)) % 5; };
+  if :: c_expr { (f)(now.x) > 2 } -> y++ :: else -> c_code [now.y < 9] { now.z -= 3; } fi;
+ d_step { c_code { int t = now.x; now.x = now.y; now.y = t; }; z++ } }
+init { run w(1); run w(2); run w(3) })",
+       1463},
+      {R"(c_code { int cnt; int tab[2]; int nx(void) { return cnt = (cnt + 1) % 4; } }
+c_track "&cnt" "4"
+c_track "tab" "8"
+hidden byte h;
+byte g;
+active [2] proctype p() { do
+  :: c_code { int *p = &tab[Pp->_pid]; *p = nx(); }
+  :: g = c_expr { tab[0] > tab[1] ? cnt : 0 }
+  :: d_step { h = g; c_code { now.g = h / 2; } } od })",
+       112}};
+  for (const auto& [text, states] : models) {
+    folder.write("a.pml", text);
+    const nlohmann::json report =
+        trawl({"check", "a.pml", "--reduce", "none", "--threads", "1", "--json"}).json();
+    EXPECT_EQ(report["properties"][0]["states"], states) << text;
+  }
+}
 
 TEST_F(Extraction, TheTableFollowsTheSource) {
   folder.write("a.c", sensor);
   ASSERT_EQ(trawl({"extract", "a.c"}).status, 0);
   EXPECT_THAT(read("a.lut"), ::testing::ContainsRegex("level=1\t+keep\n\\(ready\\(level\\)>0\\)\t+warn"));
   EXPECT_THAT(read("a.xlia"), HasSubstr("// Incomplete: "));
-  EXPECT_EQ(trawl({"check", "a.xlia"}).status, 1);
+  expect({"a.xlia"}, "assertion", "assert(level == 1), from a.c:6:3");
   EXPECT_THAT(trawl({"extract", "a.c"}).out, HasSubstr("The table fits"));
 
   edit("a.c", "level = 2", "level += 3");
