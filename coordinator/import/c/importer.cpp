@@ -30,8 +30,4 @@ void import_units(const ImportOptions& options, std::vector<Unit> units, Model& 
   }
 }
 
-void import_c(const ImportOptions& options, FileId main, Model& model) {
-  import_units(options, units_of(options, main, model.sources), model);
-}
-
 }  // namespace trawl::c

@@ -17,6 +17,4 @@ void import_units(const ImportOptions& options, std::vector<Unit> units, Model& 
                   const Configure& configure = {},
                   const std::function<void(Lowering&, Builder&)>& observe = {});
 
-void import_c(const ImportOptions& options, FileId main, Model& model);
-
 }  // namespace trawl::c
