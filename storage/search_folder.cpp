@@ -37,9 +37,11 @@ Descriptor lock_workers(const fs::path& folder, Sharing sharing) {
 
 void SearchFolder::create(const Job& job) const {
   if (!make_folder(path_)) {
-    // The job goes first, so that a crash cannot leave it with half of its files.
-    remove_path(path_ / job_file);
-    remove_path(path_);
+    // It goes in one step, so that a crash cannot leave half of its files to pass for a damaged search.
+    const fs::path discarded = path_.string() + ".discarded";
+    remove_path(discarded);
+    fs::rename(path_, discarded);
+    remove_path(discarded);
     make_folder(path_);
   }
   write_sealed(path_ / job_file, encode(job).words(), Durability::synced);
@@ -58,7 +60,7 @@ Job SearchFolder::job() const {
 
 void SearchFolder::commit(const Checkpoint& checkpoint) const {
   // Whatever fails from here on, the last whole checkpoint stays under one of the two names.
-  if (is_whole(path_ / newest_file)) {
+  if (has_newest_checkpoint()) {
     std::error_code error;
     fs::rename(path_ / newest_file, path_ / older_file, error);
     if (error) throw Failure(fmt::format("cannot checkpoint in {}: {}", path_.string(), error.message()));
@@ -78,6 +80,8 @@ std::optional<Checkpoint> SearchFolder::latest() const {
   if (!damage.empty()) throw Failure("no checkpoint is left to go on from: " + damage);
   return std::nullopt;
 }
+
+bool SearchFolder::has_newest_checkpoint() const { return is_whole(path_ / newest_file); }
 
 void SearchFolder::discard_graph() const {
   std::error_code

@@ -25,6 +25,8 @@ class SearchFolder {
   void commit(const Checkpoint& checkpoint) const;
   /// The newest checkpoint that is whole. Empty if none was committed; throws Failure if all are damaged.
   [[nodiscard]] std::optional<Checkpoint> latest() const;
+  /// If not, `latest` falls back on the one before it.
+  [[nodiscard]] bool has_newest_checkpoint() const;
 
   /// Where the lanes keep their analysis of the finished graph, as long as it may have to resume.
   [[nodiscard]] std::filesystem::path graph_folder() const { return path_ / "graph"; }

@@ -31,7 +31,8 @@ target_compile_options(print_promela PRIVATE -O0)
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME Dashboard
   COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/coordinator/dashboard/dashboard_test.py $<TARGET_FILE:trawl>)
-set_tests_properties(Dashboard PROPERTIES TIMEOUT 300)
+add_test(NAME Manual COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/examples_test.py $<TARGET_FILE:trawl>)
+set_tests_properties(Dashboard Manual PROPERTIES TIMEOUT 600)
 
 # Only for clang-tidy: the test below builds it against the installed package.
 add_library(library_example OBJECT EXCLUDE_FROM_ALL ../configs/examples/library/jugs.cpp)

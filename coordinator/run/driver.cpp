@@ -105,10 +105,8 @@ class Driver {
 
   SearchReport decide(std::uint32_t number, const std::string& property) {
     const SearchFolder folder = run_.folder().search(number);
-    bool afresh = !folder.has_job();
-    if (afresh && std::filesystem::exists(folder.path())) {
-      session_.watcher->tell("note: this search has no job file, and starts again");
-    }
+    // A checkpoint without its job is damage, which `stored_start` reports; starting afresh would delete it.
+    bool afresh = !folder.has_job() && !folder.latest();
     if (afresh && number > 0 && must_stop()) return {.property = property, .reasons = {"not begun"}};
     session_.watcher->begin(title(property));
     bool pruned = request_.prunes();
@@ -130,11 +128,7 @@ class Driver {
         folder.create(start.job);
         if (request_.reuse) reuse = take_over(request_, run_.folder(), number, start);
       } else {
-        start.job = folder.job();
-        start.job.model.agenda = model_.agenda;
-        start.from = folder.latest();
-        if (!start.from) session_.watcher->tell("note: this search has no checkpoint, and starts again");
-        if (start.from && passes_ == 0) stored_before_ += start.from->results.states;
+        start = stored_start(folder);
       }
       const Checkpoint last = search(start, number, widening.seconds_for(plan, start.job));
       if (request_.first_round < request_.last_round && last.ending == Ending::limit &&
@@ -156,6 +150,19 @@ class Driver {
       room.insert(room.end(), keys.begin(), keys.end());
       run_.set_room(number, room);
     }
+  }
+
+  Start stored_start(const SearchFolder& folder) {
+    Start start{.folder = folder.path(), .job = folder.job(), .from = folder.latest()};
+    start.job.model.agenda = model_.agenda;
+    if (!start.from) {
+      session_.watcher->tell("note: this search has no checkpoint, and starts again");
+    } else if (!folder.has_newest_checkpoint()) {
+      session_.watcher->tell(
+          "note: the newest checkpoint is damaged or missing; going on from the one before");
+    }
+    if (start.from && passes_ == 0) stored_before_ += start.from->results.states;
+    return start;
   }
 
   Checkpoint search(Start& start, std::uint32_t number, double most_seconds) {

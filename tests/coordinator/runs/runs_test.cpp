@@ -37,6 +37,20 @@ TEST(Runs, ListsShowsAndCleans) {
   EXPECT_EQ(run_trawl(folder, {"clean", "--all", "--json"}).json()["removed"][0], runs[1]["run"]);
 }
 
+TEST(Runs, DamageIsNamedAndNoStatesAreThrownAway) {
+  const ScratchFolder folder;
+  ASSERT_EQ(run_trawl(folder, {"explore", diners, "-DN=30", "--time", "0.05s"}).status, 3);
+  const std::filesystem::path search = folder.path() / ".trawl/1-diners/search-0";
+  rename(search / "checkpoint", search / "checkpoint.older");
+  EXPECT_THAT(run_trawl(folder, {"resume", "--time", "0.05s"}).err, HasSubstr("the one before"));
+
+  remove(search / "job");
+  const CommandResult refused = run_trawl(folder, {"resume"});
+  EXPECT_EQ(refused.status, 4);
+  EXPECT_THAT(refused.err, HasSubstr("job is missing"));
+  EXPECT_TRUE(exists(search / "nodes-0-0"));
+}
+
 TEST(Runs, ALiveRunShowsItsWorkersAndIsNeverCleaned) {
   const ScratchFolder folder;
   TrawlProcess search(folder,
