@@ -97,26 +97,27 @@ void Translator::condition(ExpressionId id, std::uint32_t yes, std::uint32_t no)
 
 void Translator::declaration(StatementId id) {
   const Statement& it = program_[id];
-  const bool addressed = survey_.is_addressed(it.object);
-  bool has_value = false;
-  if (it.expression != none<ExpressionId>) {
-    simple(id, [&] {
-      initialise(it.object, region(now_.frame, it.object));
-      has_value = true;
+  const auto leave_unset = [&] {
+    if (!survey_.is_used(it.object)) return;
+    describe(it.position, it.end, [&] { return normal_form(program_, id); });
+    attempt({current().function}, [&] {
+      const RegionId held = region(now_.frame, it.object);
+      forget(held, survey_.is_addressed(it.object));
+      out_.finish(!memory_[held].watched);
     });
-  }
-  if (!has_value && it.expression != none<ExpressionId> && settings_.replace) {
-    const Replacement::Kind kind = settings_.replace({current().function, id}).kind;
-    has_value = kind == Replacement::Kind::foreign ||
-                (kind == Replacement::Kind::either && program_[program_[it.object].type].is_integer());
-  }
-  if (has_value || !survey_.is_used(it.object)) return;
-  describe(it.position, it.end, [&] { return normal_form(program_, id); });
-  attempt({current().function}, [&] {
-    const RegionId held = region(now_.frame, it.object);
-    forget(held, addressed);
-    out_.finish(!memory_[held].watched);
+  };
+  if (it.expression == none<ExpressionId>) return leave_unset();
+  const Replacement::Kind kind =
+      settings_.replace ? settings_.replace({current().function, id}).kind : Replacement::Kind::keep;
+  // A host's statement may or may not give it a value.
+  if (kind == Replacement::Kind::foreign) leave_unset();
+  bool has_value = kind == Replacement::Kind::foreign ||
+                   (kind == Replacement::Kind::either && program_[program_[it.object].type].is_integer());
+  simple(id, [&] {
+    initialise(it.object, region(now_.frame, it.object));
+    has_value = true;
   });
+  if (!has_value) leave_unset();
 }
 
 void Translator::block(StatementId id) {

@@ -221,6 +221,8 @@ INSTANTIATE_TEST_SUITE_P(
         harness("NoProgramIsRun", counter, "%T cat a.c\n", "refused", "runs no program"),
         harness("Deadlock", counter, "%X -a twice\n%L\nadd(1)\tcount > 0\n", "deadlock"),
         harness("NoEnd", counter, "%X -a twice\n%L\nadd(1)\tcount > 0\n%G\nnoend: 1\n", "holds"),
+        harness("TextThatSetsNothing", "int main(void) { int x = get(); assert(x != 5); }",
+                "%L\nx=get()\tprintf(\"x\")\n", "assertion"),
         harness("Exit", "int main(void) { exit(0); }", "%P\nactive proctype waits() { false }\n", "holds"),
         harness("Threads", workers, "%Q -DSERIAL=0\n%L\npause_here()\tprintf(\"x\")\n", "assertion"),
         harness("JoinedThreads", workers, "%Q -DSERIAL=1\n%L\npause_here()\tprintf(\"x\")\n", "holds"),
