@@ -41,8 +41,10 @@ Survey::Survey(const Program& program, bool has_atomic_functions)
     if (!automatic && object.initial != none<ExpressionId>) visit(object.initial, outside);
   }
   for (const ObjectId id : program.objects.ids()) {
-    releases_ |= program[id].storage == Object::Storage::automatic && is_addressed(id) &&
-                 program[program[id].function].name != "main";
+    const Object& object = program[id];
+    if (!is_addressed(id)) continue;
+    releases_ |= object.storage == Object::Storage::thread ||
+                 (object.storage == Object::Storage::automatic && program[object.function].name != "main");
   }
   choose_copies(atomic_sections_ ? small_function_near_atomics : small_function);
 }

@@ -139,6 +139,23 @@ ExprId Translator::read(const Place& place) {
 void Translator::write(const Place& place, ExprId value) {
   touch(place, true);
   out_.emit(memory_.store(place, value));
+  const Type& type = program_[place.type];
+  const bool is_bit_field = type.is_integer() && place.scalar.width < Scalar::of(type).width;
+  if (is_bit_field && settings_.concurrent && is_shared(place)) watch_for_bit_field_race();
+}
+
+// A processor writes a bit-field by rewriting its neighbours too, so two such writes at once may lose one.
+void Translator::watch_for_bit_field_race() {
+  VarId& writing = writing_bit_field_;
+  if (writing == none<VarId>)
+    writing = build_.model().variables.add(
+        {.name = "writing a bit-field", .range = {0, 1}, .role = Role::internal});
+  out_.emit(build_.branch(
+      build_.load(writing),
+      limits_.doubt("two threads write bit-fields at once, which loses a write if they are neighbours"),
+      build_.assign(writing, build_.constant(1))));
+  out_.touch();
+  out_.emit(build_.assign(writing, build_.constant(0)));
 }
 
 void Translator::copy(const Place& to, const Place& from) {
@@ -201,6 +218,15 @@ void Translator::release(std::span<const ObjectId> objects) {
     if (held == current().objects.end() || !survey_.is_addressed(id)) continue;
     if (!out_.edge().shared) touch(whole(held->second, program_[id].type), true);
     out_.emit(memory_.release(held->second));
+  }
+}
+
+void Translator::release_thread_locals(FrameId frame) {
+  for (const ObjectId id : program_.objects.ids()) {
+    if (program_[id].storage != Object::Storage::thread || !survey_.is_addressed(id)) continue;
+    const RegionId held = region(frame, id);
+    if (!out_.edge().shared) touch(whole(held, program_[id].type), true);
+    out_.emit(memory_.release(held));
   }
 }
 

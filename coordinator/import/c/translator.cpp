@@ -214,6 +214,7 @@ void Translator::end_thread(ContextId context) {
     release(program_[key.first].locals);
     release_stack_blocks();
   }
+  release_thread_locals(now_.frame);
   out_.jump(Flow::exit);
 }
 
@@ -260,6 +261,7 @@ Flow Translator::flow(ContextId context, FunctionId function, Root root) {
     // The end of main ends the program, which other threads may put off.
     lower_body(instance, root != Root::main);
     out_.resume(instance.exit);
+    if (root == Root::thread) release_thread_locals(own);
     const Type& returned = program_[it.result];
     if (root == Root::thread && returned.is_scalar() &&
         Scalar::pointer().holds_all_of(Scalar::of(returned))) {

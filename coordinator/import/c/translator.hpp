@@ -149,6 +149,8 @@ class Translator {
   void initialise(ObjectId id, RegionId region);
   void forget(RegionId region, bool addressed);
   void release(std::span<const ObjectId> objects);
+  void release_thread_locals(FrameId frame);
+  void watch_for_bit_field_race();
 
   // translate_expressions.cpp
   Scalar scalar(ExpressionId id) const;
@@ -276,6 +278,7 @@ class Translator {
   Activation now_;
   /// Where `pthread_exit` leads in this flow.
   std::optional<std::uint32_t> thread_end_;
+  VarId writing_bit_field_ = none<VarId>;
   /// Nothing else runs, so no access is a step of its own.
   bool alone_ = false;
   /// A property is being lowered, which can hold no statements.

@@ -16,6 +16,18 @@ bool is_constant(const Model& model, ExprId id) {
          });
 }
 
+/// By name, so that the code made of them does not depend on the order of the file.
+std::vector<const Timers::Timer*> ranked(const std::deque<Timers::Timer>& timers, const Model& model) {
+  std::vector<const Timers::Timer*> found;
+  for (const Timers::Timer& timer : timers) {
+    if (timer.rank != none<VarId>) found.push_back(&timer);
+  }
+  std::ranges::sort(found, {}, [&](const Timers::Timer* timer) {
+    return std::string_view(model.variables[timer->rank].name);
+  });
+  return found;
+}
+
 }  // namespace
 
 Timers::Timer& Timers::add(std::size_t chart, const std::string& name, std::optional<ExprId> delay) {
@@ -153,11 +165,11 @@ StmtId Timers::renumber(std::size_t chart, VarId count) {
   const VarId next = out_.counter("(new rank)", INT32_MAX, Role::scratch);
   const RoutineId again = out_.routine("the order of delayed sends");
   std::vector<StmtId> steps{out_.increase(old, 1)};
-  for (const Timer& timer : timers_) {
-    if (timer.chart != chart || timer.rank == none<VarId>) continue;
+  for (const Timer* timer : ranked(timers_, out_.model())) {
+    if (timer->chart != chart) continue;
     steps.push_back(
-        out_.when(out_.binary(Op::equal, out_.load(timer.rank), out_.load(old)),
-                  out_.sequence({out_.increase(next, 1), out_.assign(timer.rank, out_.load(next))})));
+        out_.when(out_.binary(Op::equal, out_.load(timer->rank), out_.load(old)),
+                  out_.sequence({out_.increase(next, 1), out_.assign(timer->rank, out_.load(next))})));
   }
   steps.push_back(out_.call(again));
   const StmtId body = out_.branch(out_.binary(Op::less, out_.load(old), out_.load(count)),
@@ -191,11 +203,10 @@ StmtId Timers::expiries(const std::vector<ExprId>& busy) {
   // By chart: fails if a send with a rank below `turn` is due.
   const VarId turn = last_ranks_.empty() ? none<VarId> : out_.counter("(turn)", INT32_MAX, Role::scratch);
   std::map<std::size_t, std::vector<StmtId>> waits;
-  for (const Timer& timer : timers_) {
-    if (timer.rank == none<VarId>) continue;
+  for (const Timer* timer : ranked(timers_, out_.model())) {
     const ExprId is_older =
-        out_.all({out_.load(timer.running), out_.binary(Op::less, out_.load(timer.rank), out_.load(turn))});
-    waits[timer.chart].push_back(out_.when(is_older, out_.assume(is_early(timer))));
+        out_.all({out_.load(timer->running), out_.binary(Op::less, out_.load(timer->rank), out_.load(turn))});
+    waits[timer->chart].push_back(out_.when(is_older, out_.assume(is_early(*timer))));
   }
   std::map<std::size_t, StmtId> in_turn;
   for (const auto& [chart, steps] : waits) {

@@ -72,6 +72,18 @@ const std::vector<Case>& cases() {
       {"left_by_pthread_exit", violated, "dangling", R"(#include <pthread.h>
 int *p; void quit() { pthread_exit(0); } void *f(void *a) { int x = 1; p = &x; quit(); }
 int main() { pthread_t t; pthread_create(&t, 0, f, 0); pthread_join(t, 0); *p = 2; })"},
+      {"dead_thread_local", violated, "dangling", R"(#include <pthread.h>
+_Thread_local int x; int *p; void *f(void *a) { p = &x; *p = 1; return 0; }
+int main() { pthread_t t; pthread_create(&t, 0, f, 0); pthread_join(t, 0); *p = 2; })"},
+      {"live_thread_local", holds, "", R"(#include <pthread.h>
+_Thread_local int x = 1; void up(int *p) { ++*p; } void *f(void *a) { up(&x); assert(x == 2); pthread_exit(0); }
+int main() { pthread_t t; pthread_create(&t, 0, f, 0); pthread_join(t, 0); up(&x); assert(x == 2); })"},
+      {"racing_bit_fields", unknown, "bit-fields at once", R"(#include <pthread.h>
+struct { unsigned a : 1, b : 1; } s; void *f(void *a) { s.a = 1; return 0; }
+int main() { pthread_t t; pthread_create(&t, 0, f, 0); s.b = 1; pthread_join(t, 0); assert(s.a && s.b); })"},
+      {"bit_fields_in_turn", holds, "", R"(#include <pthread.h>
+struct { unsigned a : 1, b : 1; } s; void *f(void *a) { s.a = 1; return 0; }
+int main() { pthread_t t; pthread_create(&t, 0, f, 0); pthread_join(t, 0); s.b = 1; assert(s.a && s.b); })"},
       {"block_in_an_integer", violated, "dangling", R"(#include <stdlib.h>
 int *make() { return malloc(4); }
 int main() { int *p = make(); long n = ~(long)p; free(p); make(); *(int *)~n = 1; })"},
