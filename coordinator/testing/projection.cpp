@@ -62,7 +62,7 @@ class Projector {
     for (const Use& use : uses_) {
       if (is_inside(use.first) && crosses_border(use) && !is_copy(use)) shown[use] = none<EventId>;
     }
-    const std::vector<EventId> unseen = silence_others();
+    std::vector<EventId> unseen = silence_others();
     for (auto& [use, event] : shown) event = as_port(use.first);
     for (const StmtId id : used_) {
       const std::optional<Use> use = use_in(id);

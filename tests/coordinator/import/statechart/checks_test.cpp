@@ -200,14 +200,11 @@ TEST(ChartChecks, MessagesCanCross) {
   const ScratchFolder folder;
   for (const auto& [own, other] : {std::pair("left", "right"), std::pair("right", "left")}) {
     const std::string to_other = std::string("' target='#_scxml_") + other + "'/>";
-    folder.write(
-        own + std::string(".scxml"),
-        scxml("<state id='idle'><transition event='call' target='waiting'><send event='ring" + to_other +
-              "</transition>"
-              "<transition event='ring'><send event='answer" +
-              to_other +
-              "</transition></state>"
-              "<state id='waiting'><transition event='answer' target='idle'/></state>"));
+    std::string states = "<state id='idle'><transition event='call' target='waiting'><send event='ring";
+    states.append(to_other).append("</transition><transition event='ring'><send event='answer");
+    states.append(to_other).append("</transition></state>");
+    states.append("<state id='waiting'><transition event='answer' target='idle'/></state>");
+    folder.write(own + std::string(".scxml"), scxml(states));
   }
   EXPECT_EQ(outcome_of(folder, run_trawl(folder, {"check", "left.scxml", "right.scxml", "--json"})),
             "safety deadlock");
