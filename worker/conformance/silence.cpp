@@ -29,6 +29,8 @@ class SilenceSearch {
     return spreads_to_all(must) ? Answer::no : Answer::unknown;
   }
 
+  [[nodiscard]] bool met_gap() const { return met_gap_; }
+
  private:
   /// Where a step that needs no input leads, if not to a state.
   static constexpr std::uint32_t to_output = UINT32_MAX;
@@ -56,7 +58,10 @@ class SilenceSearch {
     std::vector<std::uint32_t> targets;
     WordBuffer made;  // For each hidden step, its place in `targets` or `to_doubt`, and where it leads.
     bool late = false;
+    std::uint64_t gaps = runner_.doubts.gaps;
     runner_.expand(states_[state], [&] {
+      met_gap_ = met_gap_ || (runner_.doubts.gaps > gaps && !runner_.events().prompted());
+      gaps = runner_.doubts.gaps;
       late = late || (until_ && is_late_enough());
       if (late || is_ignored()) return;
       const StepEvents& events = runner_.events();
@@ -115,6 +120,7 @@ class SilenceSearch {
   StepRunner& runner_;
   const std::optional<mpq_class>& until_;
   StateSet states_;
+  bool met_gap_ = false;
   std::vector<std::vector<std::uint32_t>> targets_;  // For each state, of its steps that need no input.
 };
 
@@ -122,7 +128,10 @@ class SilenceSearch {
 
 Answer can_stay_silent(StepRunner& runner, const StateSet& states, const std::optional<mpq_class>& until,
                        std::uint32_t limit) {
-  return SilenceSearch(runner, until).run(states, limit);
+  SilenceSearch search(runner, until);
+  const Answer answer = search.run(states, limit);
+  // What the model leaves out may be an output that must come.
+  return answer == Answer::yes && search.met_gap() ? Answer::unknown : answer;
 }
 
 }  // namespace trawl::conformance

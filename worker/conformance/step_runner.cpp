@@ -199,7 +199,9 @@ void StepRunner::doubt_gaps() {
   for (const Note& note : engine_.store.log) {
     if (note.kind != LogEntry::Kind::finding) continue;
     const Site& site = watched_.model.sites[SiteId{note.id}];
-    if (site.key == doubt_key) doubts.note(site.message);
+    if (site.key != doubt_key) continue;
+    doubts.note(site.message);
+    ++doubts.gaps;
   }
 }
 

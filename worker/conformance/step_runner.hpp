@@ -22,6 +22,8 @@ struct Doubts {
   bool too_many_states = false;
   /// Some state was split into cases, which may be why there were too many.
   bool has_cases = false;
+  /// How often a step has met a place where the model stops short of what it stands for.
+  std::uint64_t gaps = 0;
   /// The keys of the `outgrown` sites that were reached.
   std::set<std::uint32_t> outgrown;
 

@@ -532,5 +532,15 @@ TEST(Project, CountsAMulticastOnceAndListsWhereBehavioursEnd) {
 )") << result.err;
 }
 
+TEST(Project, SilenceIsNotProvedWhereTheModelLeavesCodeOut) {
+  const ScratchFolder folder;
+  const std::string chart =
+      folder.write("opaque.scxml", R"xml(<scxml xmlns="http://www.w3.org/2005/07/scxml" version="1.0">
+<datamodel><data id="n" expr="0"/></datamodel>
+<state id="a"><transition event="go" target="b"><script>n = mystery(n)</script></transition><transition event="rest"/></state>
+<state id="b"><transition cond="n == 1" target="a"><send event="beep" target="#_parent"/></transition></state></scxml>)xml");
+  expect(chart, {{"input rest", "accepted"}, {"input go", "undecided 1", "opaque code"}}, {"--complete"});
+}
+
 }  // namespace
 }  // namespace trawl::testing
