@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "coordinator/export/chart.hpp"
+#include "coordinator/export/colours.hpp"
 #include "coordinator/export/svg_canvas.hpp"
 
 namespace trawl {
@@ -11,10 +12,6 @@ using Kind = Chart::Row::Kind;
 constexpr double row_height = 26;
 constexpr double left_margin = 60;
 constexpr double top_margin = 62;
-constexpr const char* ink = "#222222";
-constexpr const char* faint = "#999999";
-constexpr const char* blue = "#1f5fa8";
-constexpr const char* red = "#c0262d";
 
 class SvgWriter : SvgCanvas {
  public:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "coordinator/export/colours.hpp"
 #include "coordinator/export/svg_canvas.hpp"
 #include "coordinator/export/words.hpp"
 
@@ -15,10 +16,6 @@ using Kind = Element::Kind;
 constexpr double row_height = 34;
 constexpr double margin = 20;
 constexpr double head_height = 76;
-constexpr const char* ink = "#222222";
-constexpr const char* faint = "#999999";
-constexpr const char* red = "#c0262d";
-constexpr const char* blue = "#1f5fa8";
 constexpr const char* purple = "#8a2be2";
 
 const char* colour_of(bool hot) { return hot ? red : blue; }

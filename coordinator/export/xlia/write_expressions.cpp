@@ -2,31 +2,11 @@
 
 #include <utility>
 
+#include "coordinator/export/operator_sign.hpp"
 #include "coordinator/export/xlia/writer.hpp"
 
 namespace trawl::xlia {
 namespace {
-
-const char* spelling(Op op) {
-  switch (op) {
-    case Op::add: return "+";
-    case Op::subtract: return "-";
-    case Op::multiply: return "*";
-    case Op::divide: return "/";
-    case Op::remainder: return "%";
-    case Op::shift_left: return "<<";
-    case Op::shift_right: return ">>";
-    case Op::bit_and: return "&";
-    case Op::bit_or: return "|";
-    case Op::bit_xor: return "^";
-    case Op::equal: return "==";
-    case Op::not_equal: return "!=";
-    case Op::less: return "<";
-    case Op::less_equal: return "<=";
-    case Op::logical_and: return "&&";
-    default: assert(op == Op::logical_or); return "||";
-  }
-}
 
 std::string power_of_two(std::int64_t bits) {
   return bits <= 62 ? std::to_string(std::int64_t{1} << bits) : fmt::format("(1 << {})", bits);
@@ -65,7 +45,7 @@ std::string Writer::expression(ExprId id) {
   if (expr.op == Op::conditional) return fmt::format("{} ? {} : {}", left, right, operand(c));
   // Conversions to rational are left out everywhere else, since only division tells the difference.
   if (expr.op == Op::divide && expr.sort == Sort::rational) left = fmt::format("ctor< rational >({})", left);
-  return fmt::format("{} {} {}", left, spelling(expr.op), right);
+  return fmt::format("{} {} {}", left, operator_sign(expr.op), right);
 }
 
 std::string Writer::operand(ExprId id) {

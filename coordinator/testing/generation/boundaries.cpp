@@ -5,6 +5,7 @@
 
 #include "common/model/rewrite.hpp"
 #include "common/model/walk.hpp"
+#include "coordinator/export/operator_sign.hpp"
 #include "coordinator/testing/generation/goals.hpp"
 
 namespace trawl::testing {
@@ -16,16 +17,7 @@ constexpr int deepest_text = 6;
 /// Up to this many parallel branches may all meet a boundary in one step.
 constexpr std::size_t most_watched_branches = 3;
 
-const char* sign_of(Op op) {
-  switch (op) {
-    case Op::add: return "+";
-    case Op::subtract: return "-";
-    case Op::multiply: return "*";
-    case Op::divide: return "/";
-    case Op::remainder: return "%";
-    default: return nullptr;
-  }
-}
+bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::remainder; }
 
 /// A number in a guard, well enough to recognise it.
 std::string text_of(const Model& model, ExprId id, int depth = 0) {
@@ -43,8 +35,8 @@ std::string text_of(const Model& model, ExprId id, int depth = 0) {
   }
   if (expr.op == Op::negate) return '-' + operand(0);
   if (expr.operands[1] == none<ExprId>) return text_of(model, expr.operands[0], depth);
-  if (sign_of(expr.op) == nullptr) return "(...)";
-  return fmt::format(fmt::runtime(depth == 0 ? "{} {} {}" : "({} {} {})"), operand(0), sign_of(expr.op),
+  if (!is_arithmetic(expr.op)) return "(...)";
+  return fmt::format(fmt::runtime(depth == 0 ? "{} {} {}" : "({} {} {})"), operand(0), operator_sign(expr.op),
                      operand(1));
 }
 
