@@ -14,7 +14,13 @@ if(HAS_MOLD)
 endif()
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
+set(warnings -Wall -Wextra)
+if(TRAWL_WERROR)
+  list(APPEND warnings -Werror)
+endif()
+
 if(TRAWL_SANITIZE)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_compile_options(-fsanitize=${TRAWL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${TRAWL_SANITIZE})
 endif()
