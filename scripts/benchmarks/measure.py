@@ -4,6 +4,7 @@ import json
 import math
 import os
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,7 @@ class Cost:
     seconds: float
     peak_mb: float
     output: str
+    cpu_seconds: float = 0  # Of user and system.
 
     @property
     def report(self) -> dict[str, Any]:
@@ -29,14 +31,18 @@ class Cost:
         return report
 
 
-def timed(command: Sequence[object], folder: str, cores: int, statuses: Sequence[int] = (0,)) -> Cost:
-    """Wall time and peak memory of `command`, held to `cores` cores."""
-    allowed = sorted(os.sched_getaffinity(0))[:cores]
+def timed(command: Sequence[object], folder: str, cores: int, statuses: Sequence[int] = (0,),
+          cpu_cap: int | None = None) -> Cost:
+    """Time and peak memory of `command`, held to `cores` cores. It is killed after `cpu_cap` CPU seconds."""
+    def confine() -> None:
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+        if cpu_cap:
+            resource.setrlimit(resource.RLIMIT_CPU, (cpu_cap, cpu_cap))
+
     words = [str(word) for word in command]
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         start = time.monotonic()
-        child = subprocess.Popen(words, cwd=folder, stdout=out, stderr=err,
-                                 preexec_fn=lambda: os.sched_setaffinity(0, allowed))
+        child = subprocess.Popen(words, cwd=folder, stdout=out, stderr=err, preexec_fn=confine)
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.monotonic() - start
         child.returncode = os.waitstatus_to_exitcode(status)
@@ -44,7 +50,7 @@ def timed(command: Sequence[object], folder: str, cores: int, statuses: Sequence
         err.seek(0)
         if child.returncode not in statuses:
             sys.exit(f"{' '.join(words)} ended with status {child.returncode}:\n{err.read()}")
-        return Cost(seconds, usage.ru_maxrss / 1024, out.read())
+        return Cost(seconds, usage.ru_maxrss / 1024, out.read(), usage.ru_utime + usage.ru_stime)
 
 
 def trawl(*words: object, cores: int = 1, folder: str | None = None) -> Cost:

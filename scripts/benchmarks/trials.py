@@ -1,0 +1,65 @@
+"""What the rows of the `growth` suite are written with. Each module growth_*.py lists its rows as ROWS."""
+
+import signal
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable, Sequence
+
+from measure import Cost, timed
+
+
+@dataclass
+class Trial:
+    """One row at one size, in an empty folder."""
+
+    size: int
+    folder: Path
+    binary: Path
+    cpu_cap: int
+    show_commands: bool = False
+
+    def write(self, name: str, text: str) -> str:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return name
+
+    def trawl(self, *words: object, statuses: Sequence[int] = (0,)) -> Cost:
+        """Runs a command in the folder, on one core. A row may run several, and returns the cost of one."""
+        if self.show_commands:
+            print(f"cd {self.folder} && {self.binary}", *words)
+        cost = timed([self.binary, *words], str(self.folder), 1, [*statuses, -signal.SIGKILL], self.cpu_cap)
+        if cost.cpu_seconds > self.cpu_cap - 0.1:
+            raise TimeoutError(f"`{words[0]}` takes over {self.cpu_cap} s")
+        return cost
+
+
+@dataclass
+class Row:
+    name: str  # "promela check: many variables"
+    size: int  # The usual size. The second trial has ten times as much.
+    unit: str  # What the job is counted in: "lines", "states".
+    run: Callable[[Trial], tuple[Cost, int]]  # Gives the cost and the job.
+
+
+def on_file(name: str, generate: Callable[[int], str], command: str, *options: object, statuses: Sequence[int] = (0,),
+            job: Callable[[Cost], int] | None = None) -> Callable[[Trial], tuple[Cost, int]]:
+    """A row that runs `command` on one generated file. Without `job`, the job is the trial's size."""
+    def run(trial: Trial) -> tuple[Cost, int]:
+        cost = trial.trawl(command, trial.write(name, generate(trial.size)), *options, statuses=statuses)
+        return cost, job(cost) if job else trial.size
+
+    return run
+
+
+def states(cost: Cost) -> int:
+    """Needs --json."""
+    return int(cost.report["states"])
+
+
+def output_bytes(cost: Cost) -> int:
+    return len(cost.output)
+
+
+def each(count: int, line: Callable[[int], str], separator: str = "\n") -> str:
+    return separator.join(line(index) for index in range(count))
