@@ -161,7 +161,7 @@ class Liveness {
 
 }  // namespace
 
-Flow unfolded(const Flow& flow, Builder& builder, StmtId too_deep) {
+Flow unfolded(const Flow& flow, const Builder& builder, StmtId too_deep) {
   const std::vector<std::uint32_t> shortcut = shortcuts(flow, builder);
   Flow result;
   std::vector<std::pair<std::uint32_t, int>> origins{
@@ -178,8 +178,7 @@ Flow unfolded(const Flow& flow, Builder& builder, StmtId too_deep) {
         edge.effect = too_deep;
         edge.to = Flow::exit;
       }
-      if (next > 0 && (edge.to == Flow::ended || edge.to == Flow::discarded))
-        edge.effect = builder.sequence({edge.effect, builder.fail()});
+      edge.ends_in_section = next > 0 && (edge.to == Flow::ended || edge.to == Flow::discarded);
       if (edge.to <= Flow::discarded) continue;
       const auto [entry, added] = numbers.try_emplace({edge.to, next}, origins.size());
       if (added) origins.push_back(entry->first);

@@ -12,7 +12,7 @@ using Locals = std::map<VarId, Scalar>;
 
 /// Drops what cannot be reached and edges that do nothing, and sets `Node::atomic`: code that runs both
 /// inside and outside an atomic section is copied. `too_deep` runs where sections are nested beyond reason.
-Flow unfolded(const Flow& flow, Builder& builder, StmtId too_deep);
+Flow unfolded(const Flow& flow, const Builder& builder, StmtId too_deep);
 
 /// Makes a variable unknown where it is forgotten, but only if it may be read before it is written: a model
 /// with no unknowns is searched far faster. With `spends`, a pointer gets one fixed value after its last use,

@@ -20,9 +20,9 @@ struct Flow {
   static constexpr std::uint32_t entry = 0;
   /// The function has returned, or its thread has ended.
   static constexpr std::uint32_t exit = 1;
-  /// The program has ended, as by `exit` or `abort`. Inside an atomic section such a path blocks instead.
+  /// The program has ended, as by `exit` or `abort`.
   static constexpr std::uint32_t ended = 2;
-  /// An assumption was false, likewise.
+  /// An assumption was false.
   static constexpr std::uint32_t discarded = 3;
 
   /// A statement, one way out of a condition, or a piece of those.
@@ -47,6 +47,8 @@ struct Flow {
     FrameId frame = none<FrameId>;
     /// It enters (1) or leaves (-1) an atomic section.
     int nesting = 0;
+    /// It leads to `ended` or `discarded` inside an atomic section, whose half-done work no thread may see.
+    bool ends_in_section = false;
     /// Variables that have no value after it. The finished `effect` sees to that.
     std::vector<VarId> forgets;
   };

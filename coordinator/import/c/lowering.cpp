@@ -12,21 +12,24 @@ namespace {
 constexpr std::uint64_t max_threads = 61;
 constexpr std::uint64_t max_copies = 32;
 
-/// Whether an atomic section starts here that can only fail to run by discarding the run or ending the
-/// program.
-bool starts_section_without_waits(const Flow& flow, std::uint32_t start) {
-  const Flow::Node& first = flow.nodes[start];
-  if (first.atomic || first.edges.empty() || first.edges[0].nesting <= 0) return false;
-  std::set<std::uint32_t> seen;
-  for (std::vector open{start}; !open.empty();) {
-    const Flow::Node& node = flow.nodes[open.back()];
-    open.pop_back();
-    for (const Flow::Edge& edge : node.edges) {
-      if (edge.waits || edge.foreign) return false;
-      if (flow.nodes[edge.to].atomic && seen.insert(edge.to).second) open.push_back(edge.to);
+bool waits_in_a_section(const Flow& flow) {
+  return std::ranges::any_of(flow.nodes, [](const Flow::Node& node) {
+    return std::ranges::any_of(node.edges, [&](const Flow::Edge& edge) {
+      return (node.atomic || edge.nesting > 0) && (edge.waits || edge.foreign);
+    });
+  });
+}
+
+bool starts_a_section(const Flow::Node& node) {
+  return !node.atomic && !node.edges.empty() && node.edges[0].nesting > 0;
+}
+
+void end_sections_with(Flow& flow, Builder& builder, StmtId ending) {
+  for (Flow::Node& node : flow.nodes) {
+    for (Flow::Edge& edge : node.edges) {
+      if (edge.ends_in_section) edge.effect = builder.sequence({edge.effect, ending});
     }
   }
-  return true;
 }
 
 }  // namespace
@@ -84,6 +87,9 @@ struct Lowering::Threads {
 
   void build_machines() {
     for (Thread& thread : all) {
+      // A section that would end the program waits instead, which partial order can reduce. Where it may also
+      // wait for a lock, that would look like a deadlock.
+      end_sections_with(thread.flow, build, waits_in_a_section(thread.flow) ? halt() : build.fail());
       const Steps steps(thread.flow, translator.settings().observed);
       Machine& machine = model.machines[thread.machine];
       machine.locations.resize(steps.locations(), {.moves = build.fail()});
@@ -162,11 +168,12 @@ struct Lowering::Threads {
     std::vector<ExprId> idle;
     for (const Thread& thread : all) {
       ended.push_back(build.any({is_at(thread, Flow::ended), is_at(thread, Flow::discarded)}));
+      idle.push_back(build.any({build.is_at(thread.machine, 0), is_at(thread, Flow::exit)}));
+      if (waits_in_a_section(thread.flow)) continue;
       for (std::uint32_t node = 0; node < thread.flow.nodes.size(); ++node) {
-        if (starts_section_without_waits(thread.flow, node))
+        if (starts_a_section(thread.flow.nodes[node]))
           ended.push_back(build.is_at(thread.machine, thread.locations[node]));
       }
-      idle.push_back(build.any({build.is_at(thread.machine, 0), is_at(thread, Flow::exit)}));
     }
     model.valid_end = build.any({build.any(ended), build.all(idle)});
     build.at({});
@@ -238,7 +245,9 @@ FrameId Lowering::frame(ContextId context, FunctionId function) {
 }
 
 Flow Lowering::flow(ContextId context, FunctionId function) {
-  return translator_->flow(context, function, Translator::Root::hosted);
+  Flow hosted = translator_->flow(context, function, Translator::Root::hosted);
+  end_sections_with(hosted, threads_->build, threads_->build.fail());
+  return hosted;
 }
 
 StmtId Lowering::atomically(ContextId context, FunctionId function, StatementId statement) {

@@ -121,6 +121,16 @@ int main() { pthread_t t; pthread_create(&t, 0, f, 0); assert(!x); pthread_join(
 pthread_mutex_t m; void __VERIFIER_atomic_take(void) { pthread_mutex_lock(&m); }
 void *f(void *a) { __VERIFIER_atomic_take(); }
 int main() { pthread_t t; pthread_create(&t, 0, f, 0); f(0); pthread_join(t, 0); })"},
+      {"assumption_after_a_free_lock_is_none", holds, "", R"(#include <pthread.h>
+pthread_mutex_t m; int x, ready;
+void __VERIFIER_atomic_take(void) { pthread_mutex_lock(&m); x = 1; __VERIFIER_assume(ready); x = 0; }
+void *f(void *a) { __VERIFIER_atomic_take(); }
+int main() { pthread_t t; pthread_create(&t, 0, f, 0); assert(!x); pthread_join(t, 0); })"},
+      {"assumption_after_a_held_lock_hides_none", violated, "no thread can move", R"(#include <pthread.h>
+pthread_mutex_t m; int ready;
+void __VERIFIER_atomic_take(void) { pthread_mutex_lock(&m); __VERIFIER_assume(ready); }
+void *f(void *a) { __VERIFIER_atomic_take(); }
+int main() { pthread_t t; pthread_mutex_lock(&m); pthread_create(&t, 0, f, 0); pthread_join(t, 0); })"},
       {"deadlock_for_some_inputs", violated, "no thread can move", R"(#include <semaphore.h>
 sem_t s; int main() { int n = __VERIFIER_nondet_int(); __VERIFIER_assume(n > 0); sem_init(&s, 0, n - 1); sem_wait(&s); })"},
       {"mutex_kinds", holds, "", R"(#define _GNU_SOURCE
