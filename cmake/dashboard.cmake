@@ -1,6 +1,6 @@
 # libevent serves the dashboard. Open MPI loads its core anyway, and its HTTP part is static, so that no command
 # starts more slowly for it.
-find_library(EVENT_HTTP_LIBRARY NAMES libevent_extra.a event_extra REQUIRED)
+trawl_find(EVENT_HTTP event_extra event2/http.h REQUIRED)
 find_library(EVENT_CORE_LIBRARY event_core REQUIRED)
 target_link_libraries(trawl_coordinator PRIVATE ${EVENT_HTTP_LIBRARY} ${EVENT_CORE_LIBRARY})
 

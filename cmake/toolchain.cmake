@@ -14,6 +14,11 @@ if(HAS_MOLD)
 endif()
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
+# Installed or not, the program finds the libraries that it was linked with. A search path that CMake had to
+# rewrite on installing would end in an empty entry, which means the working folder.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+
 set(warnings -Wall -Wextra)
 if(TRAWL_WERROR)
   list(APPEND warnings -Werror)

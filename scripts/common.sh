@@ -25,12 +25,12 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
-# One job for each core, as long as each has a gigabyte.
+# One job for each core, as long as each has a gigabyte, unless CMAKE_BUILD_PARALLEL_LEVEL gives the number.
 job_count() {
   local cores gigabytes
   cores=$(nproc)
   gigabytes=$(awk '/^MemAvailable/ { print int($2 / 2^20) }' /proc/meminfo)
-  echo $((gigabytes < 1 ? 1 : gigabytes < cores ? gigabytes : cores))
+  echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((gigabytes < 1 ? 1 : gigabytes < cores ? gigabytes : cores))}"
 }
 
 # configure PRESET [OPTION...]

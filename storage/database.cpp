@@ -28,6 +28,7 @@ rocksdb::Options database_options() {
   options.compression = rocksdb::kNoCompression;
   options.disable_auto_compactions = true;
   options.allow_fallocate = false;
+  options.fail_if_options_file_error = false;  // DeferredSyncs declines to write that file.
   options.info_log = std::make_shared<NoLog>();
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -57,7 +58,7 @@ Descriptor::~Descriptor() {
 void replace_file(const fs::path& path, std::initializer_list<std::string_view> parts,
                   Durability durability) {
   const bool synced = durability == Durability::synced;
-  const fs::path draft = fmt::format("{}.{}.new", path.string(), gettid());
+  const fs::path draft = fmt::format("{}.{}.new", path.string(), syscall(SYS_gettid));
   const Descriptor file = open_path(draft, O_WRONLY | O_CREAT | O_TRUNC);
   if (!file || !write_all(file, parts) || (synced && fdatasync(file.number()) != 0) ||
       rename(draft.c_str(), path.c_str()) != 0) {

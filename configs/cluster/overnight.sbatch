@@ -3,8 +3,9 @@
 #
 #   sbatch --nodes 8 configs/cluster/overnight.sbatch check model.pml
 #
-# TRAWL names the binary. STORE names the store; by default each job has its own, in the folder it was
-# submitted from. It must be on a file system that all nodes share, since a requeued job may get other nodes.
+# TRAWL names the binary, and TRAWL_MPIRUN the launcher of its MPI. STORE names the store; by default each job
+# has its own, in the folder it was submitted from. It must be on a file system that all nodes share, since a
+# requeued job may get other nodes.
 #
 #SBATCH --job-name=trawl
 #SBATCH --ntasks-per-node=1
@@ -21,7 +22,8 @@ max_restarts=${MAX_RESTARTS:-20}
 
 # One worker on each node, with a thread for each core. `mpirun` inside the allocation needs no PMIx in Slurm,
 # and passes the warning on to the ranks.
-launch=(mpirun --quiet --bind-to none -np "$SLURM_NTASKS" "$trawl")
+export OMPI_MCA_orte_execute_quiet=1
+launch=("${TRAWL_MPIRUN:-mpirun}" --bind-to none -np "$SLURM_NTASKS" "$trawl")
 if "$trawl" runs show --store "$store" >/dev/null 2>&1; then
   "${launch[@]}" resume --store "$store" &
 else

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "common/errors.hpp"
 #include "coordinator/run/take_part.hpp"
 #include "coordinator/run/workers/errand.hpp"
 #include "coordinator/run/workers/orders.hpp"
@@ -33,6 +34,8 @@ Checkpoint run_search(const Start& start, const Placement& placement, Watcher& w
 }
 
 Checkpoint search(Job job, const std::string& folder, const Placement& placement, const Budget& budget) {
+  if (job.model.init == none<StmtId> || job.model.step == none<StmtId>)
+    throw Failure("a model needs both `init` and `step` to be searched");
   const Start start{std::filesystem::absolute(folder) / "search-0", std::move(job), std::nullopt, budget};
   SearchFolder(start.folder).create(start.job);
   Watcher nobody;

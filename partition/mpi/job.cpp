@@ -38,9 +38,26 @@ void broadcast_in_place(std::span<Word> words) {
 }  // namespace
 
 bool started_among_ranks() {
-  if (std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr) return is_several("OMPI_COMM_WORLD_SIZE");
+  for (const char* size : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    if (std::getenv(size) != nullptr) return is_several(size);
+  }
   const bool has_process_manager = std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr;
   return has_process_manager && is_several("SLURM_STEP_NUM_TASKS");
+}
+
+std::string announced_rank() {
+  for (const char* variable : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"}) {
+    if (const char* rank = std::getenv(variable)) return rank;
+  }
+  return "0";
+}
+
+bool is_open_mpi() {
+#ifdef OPEN_MPI
+  return true;
+#else
+  return false;
+#endif
 }
 
 void join() {
@@ -49,6 +66,9 @@ void join() {
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &granted);
   if (granted < MPI_THREAD_SERIALIZED)
     throw Failure("this MPI library cannot be called from several threads");
+  // Each process would take itself for the first, and run the whole search.
+  if (ranks() == 1 && started_among_ranks())
+    throw Failure("the launcher does not belong to the MPI that trawl was built with");
 }
 
 void leave() { MPI_Finalize(); }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 
 #include "common/node/word_buffer.hpp"
 
@@ -10,6 +11,12 @@ namespace trawl::mpi {
 
 /// Whether `mpirun` or `srun` started this process as one of several. Asking does not start MPI.
 bool started_among_ranks();
+
+/// The rank that the launcher has given this process. Asking does not start MPI.
+std::string announced_rank();
+
+/// Otherwise it is taken to be of MPICH's family.
+bool is_open_mpi();
 
 void join();
 /// Every rank must call it. A rank that exits without it takes the job down.

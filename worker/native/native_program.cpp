@@ -1,5 +1,13 @@
 #include "worker/native/native_program.hpp"
 
+#ifdef TRAWL_WITHOUT_ASMJIT
+
+std::shared_ptr<const trawl::NativeProgram> trawl::NativeProgram::compile(const Model& /*model*/) {
+  return nullptr;
+}
+
+#else
+
 #include "common/errors.hpp"
 #include "worker/native/step_compiler.hpp"
 
@@ -57,3 +65,5 @@ std::shared_ptr<const NativeProgram> NativeProgram::compile(const Model& model) 
 }
 
 }  // namespace trawl
+
+#endif

@@ -12,7 +12,7 @@ namespace trawl {
 /// makes its own in milliseconds, so nothing is cached or sent and no compiler is needed.
 class NativeProgram {
  public:
-  /// Empty on other processors, and for models that need the evaluator.
+  /// Empty on other processors, in a build without AsmJit, and for models that need the evaluator.
   static std::shared_ptr<const NativeProgram> compile(const Model& model);
 
   Layout layout;

@@ -1,7 +1,8 @@
 // Builds a model of two water jugs, adds a filter, and searches: `jugs FOLDER [WORKERS]`.
+// Build it with `cmake -S THIS_FOLDER -B build -DCMAKE_PREFIX_PATH=TRAWLS_PREFIX && cmake --build build`.
 
-#include <cstdio>
 #include <cstdlib>
+#include <iostream>
 #include <trawl.hpp>
 
 using namespace trawl;
@@ -48,15 +49,18 @@ class Tally final : public Filter {
   FilterContext& context_;
 };
 
-int run(int argc, char** argv) {
+int run(int argc, char** argv) try {
   if (argc < 2) {
-    std::fputs("usage: jugs FOLDER [WORKERS]\n", stderr);
+    std::cerr << "usage: jugs FOLDER [WORKERS]\n";
     return 2;
   }
   const Placement placement{.workers = argc > 2 ? static_cast<std::uint32_t>(std::atoi(argv[2])) : 0};
-  const Results results = search({jugs(), {.filters = {{"tally"}}}}, argv[1], placement).results;
-  std::printf("%lu states, %lu with four litres\n", results.states, results.counters.at("four litres"));
+  Results results = search({jugs(), {.filters = {{"tally"}}}}, argv[1], placement).results;
+  std::cout << results.states << " states, " << results.counters["four litres"] << " with four litres\n";
   return 0;
+} catch (const std::exception& error) {
+  std::cerr << "jugs: " << error.what() << '\n';
+  return 4;
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "coordinator/run/workers/mpirun.hpp"
 #include "coordinator/run/workers/orders.hpp"
 #include "coordinator/run/workers/reports.hpp"
+#include "partition/mpi/job.hpp"
 
 namespace trawl {
 namespace {
@@ -121,7 +122,8 @@ class Attempt {
 
   [[nodiscard]] std::string explain_exit(int status) const {
     if (WIFSIGNALED(status)) return fmt::format("mpirun was killed by signal {}", WTERMSIG(status));
-    constexpr int signal_base = 128;  // How mpirun passes on a rank's signal.
+    // How the launcher passes on a rank's signal: Hydra adds nothing to its number, and says that it is one.
+    const int signal_base = !mpi::is_open_mpi() && output_.find("(signal ") != std::string::npos ? 0 : 128;
     const int code = WEXITSTATUS(status);
     if (code > signal_base && code <= signal_base + SIGRTMAX) {
       return fmt::format("a worker was killed by signal {}", code - signal_base);

@@ -51,7 +51,8 @@ std::vector<const char*> environment_pointers(const CommandLine& command) {
   dup2(output, STDERR_FILENO);
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
   execvpe(arguments[0], const_cast<char* const*>(arguments), const_cast<char* const*>(environment));
-  for (const char* part : {"cannot run ", arguments[0], ": ", strerrordesc_np(errno), "\n"}) {
+  const char* cause = std::strerror(errno);  // In the C locale, it only looks into a table.
+  for (const char* part : {"cannot run ", arguments[0], ": ", cause, "\n"}) {
     if (write(STDERR_FILENO, part, std::strlen(part)) < 0) break;
   }
   _exit(127);

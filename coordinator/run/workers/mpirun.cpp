@@ -8,6 +8,7 @@
 
 #include "common/errors.hpp"
 #include "coordinator/run/workers/orders.hpp"
+#include "partition/mpi/job.hpp"
 
 namespace trawl {
 namespace {
@@ -34,6 +35,45 @@ std::string own_program() {
   return !error && fs::exists(path, error) ? path.string() : fmt::format("/proc/{}/exe", getpid());
 }
 
+std::string launcher() {
+  const char* chosen = std::getenv("TRAWL_MPIRUN");
+  return chosen != nullptr && *chosen != '\0' ? chosen : TRAWL_MPIRUN;
+}
+
+void add(std::vector<std::string>& list, std::initializer_list<std::string> more) {
+  list.insert(list.end(), more);
+}
+
+CommandLine for_open_mpi(const Placement& placement, const MpiScratch& scratch) {
+  CommandLine command{
+      {launcher(), "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--stdin", "none"},
+      // Ranks have nothing to save when the job is torn down, so they get no time for it.
+      {"OMPI_MCA_odls_base_sigkill_timeout=0"}};
+  if (placement.hostfile.empty()) {
+    add(command.default_environment,
+        {"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_plm=isolated", "OMPI_MCA_ras=^slurm",
+         "OMPI_MCA_oob_tcp_if_include=lo", "OMPI_MCA_btl_tcp_if_include=lo",
+         "OMPI_MCA_btl_vader_backing_directory=" + scratch.path().string(),
+         "OMPI_MCA_orte_tmpdir_base=" + scratch.path().string()});
+  } else {
+    add(command.arguments, {"--hostfile", fs::absolute(placement.hostfile), "--map-by", "node"});
+  }
+  return command;
+}
+
+/// Hydra is the launcher of MPICH and its kin.
+CommandLine for_hydra(const Placement& placement) {
+  CommandLine command{{launcher()}};
+  if (placement.hostfile.empty()) {
+    add(command.arguments, {"-launcher", "fork", "-hosts", "localhost", "-iface", "lo"});
+    add(command.default_environment, {"UCX_TLS=self,sm", "FI_TCP_IFACE=lo", "FI_SOCKETS_IFACE=lo"});
+  } else {
+    add(command.arguments, {"-f", fs::absolute(placement.hostfile)});
+    if (placement.workers != 0) add(command.arguments, {"-ppn", "1"});
+  }
+  return command;
+}
+
 }  // namespace
 
 MpiScratch::MpiScratch() {
@@ -54,23 +94,8 @@ MpiScratch::~MpiScratch() {
 }
 
 CommandLine mpirun_command(const Placement& placement, const std::string& folder, const MpiScratch& scratch) {
-  CommandLine command{
-      {"mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--stdin", "none"},
-      // Ranks have nothing to save when the job is torn down, so they get no time for it.
-      {"OMPI_MCA_odls_base_sigkill_timeout=0"}};
-  const auto add = [](std::vector<std::string>& list, std::initializer_list<std::string> more) {
-    list.insert(list.end(), more);
-  };
+  CommandLine command = mpi::is_open_mpi() ? for_open_mpi(placement, scratch) : for_hydra(placement);
   if (placement.workers != 0) add(command.arguments, {"-np", std::to_string(placement.workers)});
-  if (placement.hostfile.empty()) {
-    add(command.default_environment,
-        {"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_plm=isolated", "OMPI_MCA_ras=^slurm",
-         "OMPI_MCA_oob_tcp_if_include=lo", "OMPI_MCA_btl_tcp_if_include=lo",
-         "OMPI_MCA_btl_vader_backing_directory=" + scratch.path().string(),
-         "OMPI_MCA_orte_tmpdir_base=" + scratch.path().string()});
-  } else {
-    add(command.arguments, {"--hostfile", fs::absolute(placement.hostfile), "--map-by", "node"});
-  }
   add(command.arguments, {own_program(), worker_flag, folder, std::to_string(placement.threads)});
   return command;
 }

@@ -73,8 +73,7 @@ void dismiss_ranks() {
 /// Beats for as long as the process lives, whatever its lanes do. It ends the process the moment that nobody
 /// reads the beats: mpirun has died then, and the search may be taken up by others.
 void start_heartbeat() {
-  const char* rank = std::getenv("OMPI_COMM_WORLD_RANK");
-  std::thread([rank = std::string(rank != nullptr ? rank : "0")] {
+  std::thread([rank = mpi::announced_rank()] {
     pollfd reader{STDERR_FILENO, 0, 0};
     do {
       send_report(Kind::alive, rank);

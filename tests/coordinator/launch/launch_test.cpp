@@ -153,12 +153,11 @@ TEST(Launch, GivesUpOnAnMpirunThatIsMissingOrAlwaysDies) {
   const Start start = start_counting(scratch.path() / "search", small_side);
   Watcher watcher;
   const auto search = [&] { run_search(start, {.workers = 2}, watcher); };
-  const std::string path = std::getenv("PATH");
-  setenv("PATH", scratch.path().c_str(), 1);
-  EXPECT_THAT(search, ThrowsMessage<Failure>(HasSubstr("cannot run mpirun: No such file")));
+  setenv("TRAWL_MPIRUN", (scratch.path() / "mpirun").c_str(), 1);
+  EXPECT_THAT(search, ThrowsMessage<Failure>(HasSubstr("/mpirun: No such file")));
   fs::permissions(scratch.write("mpirun", "#!/bin/sh\nkill -KILL $$\n"), fs::perms::owner_all);
   EXPECT_THAT(search, ThrowsMessage<Failure>(HasSubstr("gave up after 8 relaunches")));
-  setenv("PATH", path.c_str(), 1);
+  unsetenv("TRAWL_MPIRUN");
 }
 
 TEST(Launch, WorkersDieWithTheirLauncher) {

@@ -1,0 +1,10 @@
+# Without AsmJit the evaluator runs every model, as it does on other processors than x86-64.
+trawl_find(ASMJIT asmjit asmjit/x86.h)
+if(ASMJIT_LIBRARY AND ASMJIT_HEADERS)
+  target_link_libraries(trawl_worker PRIVATE ${ASMJIT_LIBRARY} rt)
+else()
+  message(WARNING "AsmJit is missing, so searches will be several times slower. See docs/building.md.")
+  file(GLOB asmjit_users worker/native/*_compiler.cpp worker/native/continuations.cpp)
+  set_source_files_properties(${asmjit_users} PROPERTIES HEADER_FILE_ONLY ON)
+  set_source_files_properties(worker/native/native_program.cpp PROPERTIES COMPILE_DEFINITIONS TRAWL_WITHOUT_ASMJIT)
+endif()
