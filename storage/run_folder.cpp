@@ -76,7 +76,8 @@ RunFolder RunFolder::open(const fs::path& store, const std::string& name) {
     if (name == full || name == full.substr(0, full.find('-'))) return std::move(run);
   }
   if (is_run(name)) return RunFolder(name);
-  throw InputError(fmt::format("error: there is no run '{}' in {}", name, store.string()));
+  throw InputError(
+      fmt::format("error: there is no run '{}' in {}; `trawl runs` lists them", name, store.string()));
 }
 
 std::vector<RunFolder> RunFolder::list(const fs::path& store) {

@@ -13,7 +13,8 @@ class Check final : public RunCommand {
     declare_model(options, request_.import);
     declare_search(options, request_);
     options.group("Properties");
-    options.add({"--against", "FILE", "Check against these charts or sequence diagrams instead; repeatable"},
+    options.add({"--against", "FILE",
+                 "Check these charts or sequence diagrams, not the model's properties; repeatable"},
                 Options::Times::any, [this](const std::string& path) {
                   if (!against::holds_scenarios(path))
                     throw InputError("expected charts (.lsc) or sequence diagrams (.puml, .uml)");

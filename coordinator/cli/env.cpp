@@ -39,7 +39,7 @@ class Env final : public Command {
     options.choice({"--format", "bp|promela|c|java|bandera|values",
                     "A protocol (default), a driver, assumptions or value sets"},
                    format_);
-    options.text({"--output", "PATH", "A file instead of standard output; for java, a folder"}, output_);
+    options.text({"-o,--output", "PATH", "A file instead of standard output; for java, a folder"}, output_);
     options.text({"--class", "NAME", "The component's Java class (default: its name and Impl)"}, class_);
     declare_store(options, resources_.store);
   }

@@ -2,6 +2,7 @@
 
 #include "common/errors.hpp"
 #include "coordinator/cli/command.hpp"
+#include "coordinator/cli/run_or_file.hpp"
 #include "coordinator/cli/shared_options.hpp"
 #include "coordinator/cli/terminal_watcher.hpp"
 #include "coordinator/export/exporters.hpp"
@@ -35,7 +36,7 @@ class Export final : public Command {
   ExitStatus run() override {
     if (!output_.empty()) require_writable(output_);
     const Exporter& exporter = chosen_exporter();
-    if (names_model()) {
+    if (names_file(source_, resources_.store)) {
       request_.import.path = source_;
     } else if (request_ != plain_request()) {
       throw InputError("trawl: error: a run keeps its own options; name a model's file to explore it anew");
@@ -75,16 +76,6 @@ class Export final : public Command {
     const auto file = sources.open(source_);
     if (!file) throw InputError(source_ + ": error: no such file");
     return lsc::charts_svg(lsc::parse_charts(sources, *file, request_.import.defines));
-  }
-
-  /// A run is a folder, and its name has no extension.
-  [[nodiscard]] bool names_model() const {
-    std::error_code error;
-    if (source_.empty() || std::filesystem::is_directory(source_, error) ||
-        std::filesystem::is_directory(std::filesystem::path(resources_.store) / source_, error)) {
-      return false;
-    }
-    return std::filesystem::exists(source_, error) || std::filesystem::path(source_).has_extension();
   }
 
   [[nodiscard]] Model model() const {

@@ -78,6 +78,7 @@ void print_bash_completion() {
     std::string flags = "--help";
     for (auto& [name, placeholder, help] : Declared(entry).options) {
       if (!name.starts_with('-')) continue;
+      std::ranges::replace(name, ',', ' ');
       flags += ' ' + name;
       if (placeholder.find('|') == std::string::npos) continue;
       std::ranges::replace(placeholder, '|', ' ');

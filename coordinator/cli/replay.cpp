@@ -1,23 +1,46 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstring>
+
+#include "common/errors.hpp"
 #include "coordinator/cli/command.hpp"
+#include "coordinator/cli/run_or_file.hpp"
+#include "coordinator/cli/shared_options.hpp"
 #include "coordinator/cli/story_options.hpp"
 #include "coordinator/export/words.hpp"
+#include "storage/run_folder.hpp"
 
 namespace trawl {
 namespace {
 
+std::string first_trace(const RunFolder& run) {
+  std::vector<std::string> paths;
+  for (const auto& entry : std::filesystem::directory_iterator(run.path())) {
+    if (entry.path().filename().string().starts_with("trace-") && entry.path().extension() == ".json")
+      paths.push_back(entry.path());
+  }
+  if (paths.empty()) throw InputError(fmt::format("error: run {} has no trace", run.name()));
+  const std::string first = std::ranges::min(
+      paths, [](const std::string& a, const std::string& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  if (paths.size() > 1)
+    fmt::print(stderr, "note: the run has {} traces; this is {}\n", paths.size(), one_line(first, 1000));
+  return first;
+}
+
 class Replay final : public Command {
  public:
   void declare(Options& options) override {
-    options.text({"TRACE", "", "A trace file, as check or simulate wrote it"}, path_,
-                 Options::Times::required);
+    options.text({"TRACE|RUN", "", "A trace file, or a run for its first trace (default: the latest run)"},
+                 source_);
+    declare_store(options, store_);
     options.flag("--recorded", "Use the model's text in the trace, not its files as they are now", recorded_);
     output_.declare(options);
   }
 
   ExitStatus run() override {
-    const TraceRecord record = read_trace(path_);
+    const TraceRecord record =
+        read_trace(names_file(source_, store_) ? source_ : first_trace(RunFolder::open(store_, source_)));
     const TraceOrigin& origin = record.origin;
     RecordedSources::Comparison disk;
     if (!recorded_) disk = origin.sources.compare_with_disk();
@@ -46,7 +69,8 @@ class Replay final : public Command {
   }
 
  private:
-  std::string path_;
+  std::string source_;
+  std::string store_ = default_store;
   bool recorded_ = false;
   StoryOptions output_;
 };

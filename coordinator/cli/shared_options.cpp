@@ -15,13 +15,13 @@ using Times = Options::Times;
 void declare_properties(Options& options, Request& request) {
   options.group("Properties");
   options.texts({"--property", "P",
-                 "safety, assertions, livelock, synchronisation, ltl:NAME, never, accept or progress"},
+                 "Only this one: safety, assertions, livelock, ltl:NAME, ... (trawl info lists more)"},
                 request.properties);
-  options.texts({"--ltl", "FORMULA", "Add the property ltl:option1, then ltl:option2"},
+  options.texts({"--ltl", "FORMULA", "Check this formula too, as ltl:option1; repeatable"},
                 request.import.formulas);
-  options.texts({"--invariant", "EXPR", "Add the property invariant:1, then invariant:2"},
+  options.texts({"--invariant", "EXPR", "Check this in every state too, as invariant:1; repeatable"},
                 request.import.invariants);
-  options.flag("--fair", "Count only runs on which whatever stays enabled moves", request.fair);
+  options.flag("--fair", "Weak fairness: a process that stays able to move does move", request.fair);
 }
 
 /// Those of a program that links trawl. The built-in ones have options of their own.
@@ -43,7 +43,13 @@ void declare_filters(Options& options, Request& request) {
   options.group("Conditions on states");
   options.texts({"--observe", "EXPR", "Count the states where it can hold, and keep a trace to one"},
                 request.observe);
-  options.text({"--reach", "EXPR", "Stop at the first state where it can hold, with a trace"}, request.reach);
+  options.add({"--reach", "EXPR", "Stop at the first state where it can hold, with a trace"}, Times::any,
+              [&request](const std::string& text) {
+                if (text.empty()) throw InputError("it is empty");
+                if (!request.reach.empty())
+                  throw InputError("a search stops at one condition; join them with ||, or use --observe");
+                request.reach = text;
+              });
   options.texts({"--avoid", "EXPR", "Go no further from states where it can hold"}, request.avoid);
   options.texts({"--prefer", "EXPR", "Expand states where it can hold first; implies --order weighted"},
                 request.prefer);
@@ -57,22 +63,24 @@ void declare_model(Options& options, ImportOptions& import) {
   options.group("Model");
   options.text({"MODEL", "", "The model's file; its extension picks the language"}, import.path,
                Times::required);
-  options.texts({"MORE", "", "Further protocols, which are composed with the first"}, import.more_paths);
+  options.texts({"MORE", "", "Further files of the model: C, SCXML or protocols"}, import.more_paths);
   declare_reading(options, import);
 }
 
 void declare_reading(Options& options, ImportOptions& import) {
-  options.text({"--part", "NAME", "One check of an architecture, such as Database:full"}, import.part);
+  options.text({"--part", "NAME", "Only this class, state machine, diagram, or check of an architecture"},
+               import.part);
   options.text({"--lang", "NAME", "The language, whatever the extension"}, import.language);
-  options.texts({"-D", "NAME[=VALUE]", "Define a macro"}, import.defines);
+  options.texts({"-D", "NAME[=VALUE]", "Define a macro, or replace the value of a constant"}, import.defines);
   options.texts({"-I", "DIR", "Look for included files there"}, import.include_folders);
   options.choice(
-      {"--semantics", "uml|rhapsody", "Statecharts: these step rules, not those of the file's standard"},
+      {"--semantics", "uml|rhapsody", "Statecharts: use these step rules instead of the file's own"},
       import.semantics);
-  options.texts({"--external", "EVENT", "Statecharts: the environment may send it too, though a chart does"},
+  options.texts({"--external", "EVENT",
+                 "Statecharts: the environment may send this event, though a chart sends it too"},
                 import.inputs);
-  options.count({"--backlog", "N", "Statecharts: the environment waits while N messages do"}, import.backlog,
-                1, 32);
+  options.count({"--backlog", "N", "Statecharts: the environment sends nothing while N messages are queued"},
+                import.backlog, 1, 32);
 }
 
 void declare_search(Options& options, Request& request) {
@@ -82,7 +90,8 @@ void declare_search(Options& options, Request& request) {
                  request.reduce);
   options.choice({"--merge", "none|equal|subsume", "Which states count as already seen (default: subsume)"},
                  request.merge);
-  options.choice({"--merge-scope", "all|ancestors", "Which earlier states they are compared with"},
+  options.choice({"--merge-scope", "all|ancestors",
+                  "Compare a state with all earlier ones (default), or with its ancestors"},
                  request.merge_scope);
   std::string order_names = "bfs";
   for (const auto& [name, order] : orders()) order_names += '|' + name;
@@ -98,10 +107,10 @@ void declare_search(Options& options, Request& request) {
   declare_coverage_scope(options, request);
   declare_filters(options, request);
   options.group("After an edit");
-  options.flag("--reuse", "Take over what the edit left valid from the latest stored run", request.reuse);
+  options.flag("--reuse", "Skip the work of a stored run that the edit left valid", request.reuse);
   options.text({"--reuse-run", "RUN", "The same, from this run"}, request.reuse_run);
   options.text(
-      {"--changed-since", "OLD", "Explore fully only what has to do with the changes; proves nothing"},
+      {"--changed-since", "OLD", "Search fully only what the changes since OLD affect; proves nothing"},
       request.changed_since);
 }
 
@@ -120,8 +129,9 @@ void declare_route(Options& options, Request& request) {
 }
 
 void declare_coverage_scope(Options& options, Request& request) {
-  options.choice({"--coverage-scope", "model|instance", "Whether instances of a machine count apart"},
-                 request.coverage_scope);
+  options.choice(
+      {"--coverage-scope", "model|instance", "Count coverage for each type of machine, or for each instance"},
+      request.coverage_scope);
 }
 
 void declare_store(Options& options, std::string& store) {
@@ -134,9 +144,10 @@ void declare_ports(Options& options, ImportOptions& import) {
 }
 
 void declare_placement(Options& options, Placement& placement) {
-  options.count({"--threads", "N", "Threads of each worker (default: the cores it may use)"},
+  options.count({"--threads", "N", "Search threads of each process (default: the cores it may use)"},
                 placement.threads, 1, 1024);
-  options.count({"--workers", "N", "Start N MPI workers"}, placement.workers, 1, 65536);
+  options.count({"--workers", "N", "Search in N processes, started through MPI"}, placement.workers, 1,
+                65536);
   options.text({"--hostfile", "FILE", "The hosts of the workers, as mpirun reads them"}, placement.hostfile);
 }
 
@@ -146,8 +157,8 @@ void declare_resources(Options& options, Resources& resources) {
   declare_placement(options, resources.placement);
   options.add({"--memory", "SIZE", "Memory of each worker, such as 512M or 16G"}, Times::optional,
               [&budget](const std::string& text) { budget.memory = parse_size(text); });
-  options.add({"--time", "DURATION", "Checkpoint and stop after this long, such as 90s or 8h"},
-              Times::optional, [&budget](const std::string& text) { budget.seconds = parse_duration(text); });
+  options.add({"--time", "DURATION", "Stop after this long, such as 90s or 8h"}, Times::optional,
+              [&budget](const std::string& text) { budget.seconds = parse_duration(text); });
   options.add({"--checkpoint", "DURATION", "Time between checkpoints (default: 60s)"}, Times::optional,
               [&budget](const std::string& text) { budget.checkpoint_seconds = parse_duration(text); });
   declare_store(options, resources.store);

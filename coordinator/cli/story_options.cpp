@@ -12,8 +12,7 @@ void StoryOptions::declare(Options& options) {
   options.group("Output");
   options.choice({"--format", story_formats, "Steps, or a message sequence chart (default: text)"}, format_);
   declare_json(options, json_);
-  options.flag("--all", "Show every step of a long trace on a terminal too; of charts, find every path",
-               all_);
+  options.flag("--all", "Show every step, on a terminal too; when simulating .lsc charts, every path", all_);
 }
 
 void StoryOptions::print(const Model& model, const Trace& trace, const StoryFacts& facts) const {

@@ -56,14 +56,14 @@ class Testgen final : public Command {
                   request_.max_length, 1, 10'000);
     options.count({"--effort", "N", "Rounds of search, each four times the last (default: 3)"},
                   request_.effort, 1, 12);
-    options.flag("--minimal", "Cover the transitions without the boundaries, effects and pairs near them",
+    options.flag("--minimal", "Meet only the goals that were asked for, with shorter tests that catch less",
                  request_.minimal);
     declare_route(options, request_.search);
     options.texts({"--uncontrollable", "PORT", "An input that the tester automaton only sees; repeatable"},
                   uncontrollable_);
     declare_resources(options, resources_);
     options.group("Output");
-    options.text({"-o,--out", "DIR", "The folder of the tests"}, folder_, Options::Times::required);
+    options.text({"-o,--output,--out", "DIR", "The folder of the tests"}, folder_, Options::Times::required);
     declare_choices(options, {"--format", test_formats, "Repeatable (default: log)"}, formats_);
     declare_json(options, json_);
   }
@@ -114,7 +114,6 @@ class Testgen final : public Command {
   }
 
   void require_folder() const {
-    if (folder_.empty()) throw InputError("trawl: error: --out needs the name of a folder");
     std::error_code error;
     std::filesystem::path nearest = std::filesystem::absolute(folder_);
     while (!std::filesystem::exists(nearest, error) && nearest.has_relative_path())

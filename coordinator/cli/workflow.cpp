@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "common/errors.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/shared_options.hpp"
 #include "coordinator/cli/terminal_watcher.hpp"
@@ -50,6 +51,11 @@ class RunWorkflow final : public Command {
   }
 
   ExitStatus run() override {
+    const std::string extension = std::filesystem::path(path_).extension();
+    for (const Language& language : languages()) {
+      if (std::ranges::count(language.extensions, extension) > 0)
+        throw InputError(path_ + ": error: run takes a workflow (.sew); for a model, use check or simulate");
+    }
     TerminalWatcher watcher;
     const WorkflowReport report =
         workflow::run_workflow(path_, {.resources = resources_, .watcher = &watcher}, seed_);

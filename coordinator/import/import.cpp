@@ -34,6 +34,15 @@ void import_without_foreign_defines(const Language& language, ImportOptions opti
   }
 }
 
+/// What to do with a file that trawl or its peers know, but that is no model.
+std::string advice_for(const std::string& extension) {
+  if (extension == ".sew") return "this is a workflow, not a model; give it to trawl run";
+  if (extension == ".trail") return "trawl does not read Spin's trails; check the model to get a trace";
+  if (extension == ".log" || extension == ".csv" || extension == ".jsonl")
+    return "this is a log, not a model; write: trawl verdict MODEL LOG";
+  return "";
+}
+
 }  // namespace
 
 const Language& language_for(const ImportOptions& options) {
@@ -46,6 +55,8 @@ const Language& language_for(const ImportOptions& options) {
     if (by_extension || language.name == options.language) return language;
     known.push_back(fmt::format("{} ({})", language.name, fmt::join(language.extensions, " ")));
   }
+  if (const std::string advice = advice_for(extension); options.language.empty() && !advice.empty())
+    throw InputError(fmt::format("{}: error: {}", options.path, advice));
   const std::string cause = options.language.empty()
                                 ? "its extension names no language; choose one with --lang"
                                 : fmt::format("unknown language '{}'", options.language);
@@ -80,12 +91,18 @@ Model import_model(const ImportOptions& given, Sources sources) {
   if (!main) throw InputError(fmt::format("{}: error: no such file", options.path));
   const Language& language = language_for(options);
   if (!language.composes && !options.more_paths.empty()) {
-    throw InputError(fmt::format("{}: error: a second file, but {} is {}, and only protocols are composed",
+    throw InputError(fmt::format("{}: error: a second file, but {} is {}, whose models have one main file",
                                  options.more_paths[0], options.path, language.name));
   }
   if (!language.composes && !options.part.empty()) {
-    throw InputError(fmt::format("{}: error: --part picks a check of an architecture, and this is {}",
-                                 options.path, language.name));
+    throw InputError(
+        fmt::format("{}: error: --part is for statecharts, diagrams and architectures, and this is {}",
+                    options.path, language.name));
+  }
+  if (!language.composes && (!options.semantics.empty() || !options.inputs.empty() || options.backlog > 0)) {
+    throw InputError(
+        fmt::format("{}: error: --semantics, --external and --backlog are for statecharts, and this is {}",
+                    options.path, language.name));
   }
   model.name = std::filesystem::path(options.path).stem();
   model.language = language.name;

@@ -61,8 +61,8 @@ class Driver {
     do {
       report.searches.clear();
       quick_ = false;
+      if (parts.empty()) report.searches = decide_each(properties);
       for (const std::string& property : properties) {
-        if (parts.empty()) report.searches.push_back(decide(report.searches.size(), property));
         for (const Agenda::Part& part : parts) decide_part(part, property, report.searches);
       }
       ++passes_;
@@ -79,6 +79,23 @@ class Driver {
   }
 
  private:
+  /// What the command line spells out goes first: the search for `safety` may have no end.
+  std::vector<SearchReport> decide_each(const std::vector<std::string>& properties) {
+    std::vector<SearchReport> searches(properties.size());
+    for (const bool early : {true, false}) {
+      for (std::uint32_t number = 0; number < properties.size(); ++number) {
+        const std::string& name = properties[number];
+        const bool asked = name.starts_with("invariant:") || name.starts_with("ltl:option");
+        if (early != (asked && number > 0 && !request_.prunes())) continue;
+        // Otherwise it would inherit, on resuming, the room of a search that ran after it.
+        if (early && !run_.folder().search(number).has_job()) run_.set_room(number, run_.room(number, true));
+        searches[number] = decide(number, name);
+        violations_ += passes_ == 0 && searches[number].verdict == Verdict::violated ? 1 : 0;
+      }
+    }
+    return searches;
+  }
+
   void decide_part(const Agenda::Part& part, const std::string& property,
                    std::vector<SearchReport>& searches) {
     const bool settled = quick_ && searches.back().verdict == Verdict::violated && !request_.keep_going;
@@ -107,8 +124,11 @@ class Driver {
     const SearchFolder folder = run_.folder().search(number);
     // A checkpoint without its job is damage, which `stored_start` reports; starting afresh would delete it.
     bool afresh = !folder.has_job() && !folder.latest();
-    if (afresh && number > 0 && must_stop()) return {.property = property, .reasons = {"not begun"}};
-    session_.watcher->begin(title(property));
+    if (afresh && begun_ && must_stop()) return {.property = property, .reasons = {"not begun"}};
+    begun_ = true;
+    session_.watcher->begin(
+        (violations_ > 0 ? fmt::format("{} violated (Ctrl-C shows it); ", violations_) : "") +
+        title(property));
     bool pruned = request_.prunes();
     std::uint64_t search_on_to = 0;
     Reuse reuse;
@@ -219,6 +239,8 @@ class Driver {
   /// The part that is being decided, and whether it is a quick round.
   std::string part_ = import_.part;
   bool quick_ = false;
+  bool begun_ = false;
+  int violations_ = 0;
   std::uint64_t stored_before_ = 0;
   std::size_t search_count_ = 0;
   int passes_ = 0;

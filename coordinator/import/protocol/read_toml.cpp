@@ -87,6 +87,10 @@ class TomlReader {
       } else if (key == "components") {
         for (const auto& [own, part] : table(node))
           result.parts.push_back(component(table(part), own, at(own.source()), level + 1));
+      } else if (key == "budget" || key == "model" || key == "property") {
+        sources_.fail(
+            at(key.source()),
+            fmt::format("'{}' is a key of campaigns; give such a file to trawl campaign", key.str()));
       } else {
         sources_.fail(at(key.source()),
                       fmt::format("unknown key '{}'; a component has frame, implementation, environment, "

@@ -86,7 +86,20 @@ TEST_F(Commands, RefuseBadUsageWithItsCauseAndLeaveNoRun) {
   const std::pair<Words, const char*> cases[] = {
       {{}, "Commands:"},
       {{"prove"}, "'prove' is not a command"},
+      {{"chek", "counters.pml"}, "did you mean check?"},
+      {{"counters.pml"}, "write: trawl check counters.pml"},
+      {{"--threads", "1", "check", "counters.pml"}, "write the command first"},
       {{"check"}, "MODEL is required"},
+      {{"check", "--thread=2"}, "check has no option --thread; did you mean --threads?"},
+      {{"check", "counters.pml", "--through", "a"}, "it belongs to explore, testgen"},
+      {{"check", "counters.pml", "-m10000"}, "the flags of Spin"},
+      {{"check", "counters.pml", "--backlog", "2"}, "are for statecharts, and this is promela"},
+      {{"check", folder_.write("flow.sew", "")}, "give it to trawl run"},
+      {{"check", folder_.write("nightly.toml", "[budget]")}, "give such a file to trawl campaign"},
+      {{"run", "counters.pml"}, "run takes a workflow"},
+      {{"verdict", folder_.write("run.log", ""), "counters.pml"}, "trawl verdict MODEL LOG"},
+      {{"explore", "counters.pml", "--reach", "a", "--reach", "b"}, "stops at one condition"},
+      {{"replay"}, "trawl: error: there are no runs"},
       {{"check", "absent.pml"}, "absent.pml: error: no such file"},
       {{"check", "counters.pml", "--fast"}, "--fast"},
       {{"check", "counters.pml", "--memory", "lots"}, "--memory: 'lots' is not a size"},
@@ -110,6 +123,28 @@ TEST_F(Commands, RefuseBadUsageWithItsCauseAndLeaveNoRun) {
     EXPECT_EQ(result.out, "");
   }
   EXPECT_FALSE(std::filesystem::exists(folder_.path() / ".trawl"));
+}
+
+TEST_F(Commands, HelpIsAlsoAWord) {
+  EXPECT_THAT(run({"help"}).out, HasSubstr("Commands:"));
+  EXPECT_THAT(run({"help", "replay"}).out, HasSubstr("--recorded"));
+}
+
+TEST_F(Commands, ReplayTakesARunOrTheLatest) {
+  report({"check", "counters.pml", "--invariant", "b < 1"}, 1);
+  EXPECT_THAT(run({"replay"}).out, HasSubstr("reproduced: invariant:1"));
+  report({"check", "counters.pml"}, 0);
+  EXPECT_THAT(run({"replay"}).err, HasSubstr("run 2-counters has no trace"));
+  for (const char* name : {"1", "1-counters", ".trawl/1-counters"})
+    EXPECT_EQ(run({"replay", name}).status, 0);
+}
+
+TEST_F(Commands, AnEndlessSafetySearchDoesNotHoldBackTheInvariantThatWasAskedFor) {
+  const Json json =
+      report({"check", "counters.pml", "-DLIMIT=30000", "--invariant", "a >= 0", "--time", "1ms"}, 3);
+  EXPECT_EQ(json["properties"][0]["name"], "safety");
+  EXPECT_EQ(json["properties"][0]["reason"], "not begun");
+  EXPECT_EQ(json["properties"][1]["reason"], "out of time");
 }
 
 TEST_F(Commands, ExploreCountsStatesAndDepths) {
