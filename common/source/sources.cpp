@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "common/errors.hpp"
+#include "common/source/text.hpp"
 
 namespace trawl {
 namespace {
@@ -93,19 +94,23 @@ std::string Sources::diagnostic(Position position, std::string_view severity, st
   // Generated models have lines of megabytes: show a window around the column.
   constexpr std::size_t margin = 100;
   std::size_t column = std::min<std::size_t>(std::max(position.column, 1U) - 1, text.size());
-  const std::size_t skipped = column > margin ? column - margin : 0;
-  column -= skipped;
-  text = text.substr(skipped, column + margin);
+  std::size_t begin = column > margin ? column - margin : 0;
+  std::size_t end = std::min(column + margin, text.size());
+  while (begin > 0 && begin < column && continues_character(text[begin])) ++begin;
+  while (end < text.size() && end > column && continues_character(text[end])) --end;
+  column -= begin;
+  text = text.substr(begin, end - begin);
 
   std::string shown;
   std::string indent;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
     shown += byte < ' ' && byte != '\t' ? '?' : text[i];
-    const bool continues_character = (byte & 0xC0) == 0x80;
-    if (i < column && !continues_character) indent += byte == '\t' ? '\t' : ' ';
+    if (i < column && !continues_character(text[i])) indent += byte == '\t' ? '\t' : ' ';
   }
-  return fmt::format("{}\n{:>5} | {}\n      | {}^", message, position.line, shown, indent);
+  const std::string remark = severity == "error" || severity == "warning" ? remark_on_characters(text) : "";
+  return fmt::format("{}\n{:>5} | {}\n      | {}^{}", message, position.line, shown, indent,
+                     remark.empty() ? "" : "\nnote: " + remark);
 }
 
 void Sources::fail(Position position, std::string_view cause) const {

@@ -49,7 +49,7 @@ class JudgeLogs final : public Command {
   void declare_logs(Options& options) {
     testing::LogOptions& reading = request_.reading;
     options.group("Logs");
-    options.choice({"--format", "log|csv|jsonl", "Their format (default: by extension, or first line)"},
+    options.choice({"--format", "log|csv|jsonl|json", "Their format (default: by extension, or first line)"},
                    reading.format);
     options.text({"--start", "TIME|first", "The log's time when the model starts (default: 0)"},
                  reading.start);

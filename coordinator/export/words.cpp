@@ -3,32 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cctype>
+#include "common/source/text.hpp"
 
 namespace trawl {
-namespace {
-
-bool continues(char byte) { return (byte & 0xC0) == 0x80; }
-
-bool is_utf8(std::string_view text) {
-  constexpr char32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-  for (std::size_t at = 0; at < text.size();) {
-    const auto lead = static_cast<unsigned char>(text[at++]);
-    const int length = std::countl_one(lead);
-    if (length == 0) continue;
-    if (length == 1 || length > 4) return false;
-    char32_t code = lead & (0x7F >> length);
-    for (int i = 1; i < length; ++i) {
-      if (at == text.size() || !continues(text[at])) return false;
-      code = code << 6 | (text[at++] & 0x3F);
-    }
-    if (code < least[length] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return false;
-  }
-  return true;
-}
-
-}  // namespace
 
 std::string grouped(std::uint64_t number) {
   if (number < 1000) return std::to_string(number);
@@ -89,14 +67,16 @@ std::string one_line(std::string_view text, std::size_t limit) {
     const bool blank = byte <= ' ' || byte == 0x7F || high_control || no_character;
     i += high_control + 2 * no_character;
     if (blank && (line.empty() || line.back() == ' ')) continue;
-    if (!continues(static_cast<char>(byte)) && width++ == limit) return line + "...";
+    if (!continues_character(static_cast<char>(byte)) && width++ == limit) return line + "...";
     line += blank ? ' ' : static_cast<char>(byte);
   }
   if (line.ends_with(' ')) line.pop_back();
   return line;
 }
 
-std::size_t width_of(std::string_view text) { return text.size() - std::ranges::count_if(text, continues); }
+std::size_t width_of(std::string_view text) {
+  return text.size() - std::ranges::count_if(text, continues_character);
+}
 
 std::string shell_word(const std::string& word) {
   const auto plain = [](unsigned char c) {
@@ -104,9 +84,7 @@ std::string shell_word(const std::string& word) {
            std::string_view("/._-+:,").find(static_cast<char>(c)) != std::string::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-  std::string quoted = "'";
-  for (const char character : word) quoted += character == '\'' ? "'\\''" : std::string(1, character);
-  return quoted + "'";
+  return "'" + replace_all(word, "'", R"('\'')") + "'";
 }
 
 }  // namespace trawl

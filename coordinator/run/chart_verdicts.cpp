@@ -1,6 +1,6 @@
 #include "coordinator/run/chart_verdicts.hpp"
 
-#include "coordinator/import/lsc/hindsight.hpp"
+#include "coordinator/run/lsc/hindsight.hpp"
 #include "coordinator/run/stopwatch.hpp"
 #include "coordinator/run/trace_record.hpp"
 

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "common/model/walk.hpp"
+#include "common/source/text.hpp"
+#include "coordinator/export/words.hpp"
 #include "worker/trace/spelling.hpp"
 
 namespace trawl::testing {
@@ -44,6 +46,21 @@ void name_apart(const Model& model, std::vector<Port>& ports) {
   }
 }
 
+/// Logs and tests are UTF-8, and a text in another encoding would never equal theirs.
+void require_utf8(const Model& model, const std::vector<Port>& ports) {
+  const auto require = [&](const std::string& text) {
+    if (is_utf8(text)) return;
+    model.sources.fail(
+        {}, "'" + one_line(text) + "' is not UTF-8, as logs and tests are; save the model as UTF-8");
+  };
+  bool has_texts = false;
+  for (const Port& port : ports) {
+    require(port.name);
+    has_texts |= std::ranges::count(port.fields, Sort::text, &Field::sort) > 0;
+  }
+  if (has_texts) std::ranges::for_each(model.literals, require);
+}
+
 }  // namespace
 
 const char* name_of(Direction direction) { return direction == Direction::input ? "input" : "output"; }
@@ -69,6 +86,7 @@ Interface interface_of(const Model& model) {
     port->events.push_back(entry.first);
   }
   name_apart(model, ports);
+  require_utf8(model, ports);
   for (std::size_t i = 0; i < model.events.size(); ++i) interface.port_of.add(none<PortId>);
   for (Port& port : ports) {
     const PortId id = interface.ports.add(std::move(port));

@@ -24,13 +24,11 @@ class CsvSyntax final : public LogSyntax {
   explicit CsvSyntax(LogLines& lines) : lines_(lines) {}
 
   void parse(std::string_view line, LogRecord& record) override {
-    if (separator_ == 0) {
-      const bool declared = line.size() == 5 && line.starts_with("sep=");
-      separator_ = declared ? line.back() : separator_in(line);
-      if (declared) return;
+    if (!columns_.empty()) {
+      split(line);
+    } else if (!find_entries(line)) {
+      return;
     }
-    split(line);
-    if (columns_.empty() && (std::ranges::all_of(cells_, &std::string::empty) || read_header())) return;
     const LogWord::Form form = separator_ == ';' ? LogWord::Form::comma_cell : LogWord::Form::cell;
     for (std::size_t i = 0; i < cells_.size(); ++i) {
       const Column column = i < columns_.size() ? columns_[i] : Column{LogPart::value, UINT32_MAX};
@@ -55,19 +53,37 @@ class CsvSyntax final : public LogSyntax {
     if (text.find(':') == std::string::npos) mend_decimal_comma(text, form);
   }
 
-  /// False if the first row is an entry.
-  bool read_header() {
+  /// Takes the header, and a title above it. True if there is no header, and the cells are an entry's.
+  bool find_entries(std::string_view line) {
+    constexpr int most_title_rows = 10;
+    if (line.size() == 5 && line.starts_with("sep=")) {
+      declared_ = line.back();
+      return false;
+    }
+    if (is_header(line) || std::ranges::all_of(cells_, &std::string::empty)) return false;
+    if (cells_[0].empty() || is_digit(cells_[0][0])) {
+      columns_ = {{LogPart::time}, {LogPart::direction}, {LogPart::port}};
+      return true;
+    }
+    for (int row = 0; row < most_title_rows; ++row) {
+      const std::optional<std::string_view> next = lines_.next();
+      if (next && is_header(*next)) return false;
+    }
+    throw BadLog{"the header has no column 'port'; a usual one is 'time,direction,port,values'"};
+  }
+
+  /// If so, it gives the columns.
+  bool is_header(std::string_view line) {
+    separator_ = declared_ != 0 ? declared_ : separator_in(line);
+    split(line);
     for (const std::string_view cell : cells_) {
       const std::string_view name = trimmed(cell.substr(0, cell.find_first_of("([")));  // Without a unit.
       const LogPart part = part_named(name);
       columns_.push_back({part, part == LogPart::value ? rank_of(name) : 0});
     }
     const auto has = [&](LogPart part) { return std::ranges::count(columns_, part, &Column::part) > 0; };
-    const bool is_entry = cells_[0].empty() || (cells_[0][0] >= '0' && cells_[0][0] <= '9');
     if (!has(LogPart::port) && !(has(LogPart::input) && has(LogPart::output))) {
-      if (!is_entry)
-        throw BadLog{"the header has no column 'port'; a usual one is 'time,direction,port,values'"};
-      columns_ = {{LogPart::time}, {LogPart::direction}, {LogPart::port}};
+      columns_.clear();
       return false;
     }
     if (has(LogPart::value)) return true;
@@ -113,6 +129,8 @@ class CsvSyntax final : public LogSyntax {
   }
 
   LogLines& lines_;
+  /// By a line `sep=;`.
+  char declared_ = 0;
   char separator_ = 0;
   std::vector<Column> columns_;
   std::vector<std::string> cells_;

@@ -1,6 +1,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include <algorithm>
+#include <sstream>
 #include "coordinator/export/words.hpp"
 #include "coordinator/testing/log_syntax.hpp"
 
@@ -73,7 +75,7 @@ class JsonSyntax final : public LogSyntax, public nlohmann::json_sax<nlohmann::j
 
   bool scalar(const std::string& text, Form form) {
     if (part_ == LogPart::value) add_value(*record_, {text, form, rank_});
-    set_part(*record_, part_, text);
+    set_part(*record_, part_, trimmed(text));
     return true;
   }
 
@@ -89,5 +91,45 @@ class JsonSyntax final : public LogSyntax, public nlohmann::json_sax<nlohmann::j
 }  // namespace
 
 std::unique_ptr<LogSyntax> json_syntax() { return std::make_unique<JsonSyntax>(); }
+
+std::deque<JsonEvent> json_events(std::string_view first, LogLines& lines) {
+  using Step = nlohmann::json::parse_event_t;
+  std::uint64_t line = lines.number();
+  std::string text(first);
+  while (const auto more = lines.next()) {
+    text.append("\n").append(*more);
+    if (text.size() > max_source_bytes)
+      throw BadLog{"this is too large for one JSON value; write JSON Lines"};
+  }
+  // Events are cut out as they are written, which keeps their lines and their decimals.
+  std::istringstream in(text);
+  std::deque<JsonEvent> events;
+  const int event_depth = text.starts_with('[') ? 1 : 2;
+  bool in_events = event_depth == 1;
+  bool has_events = in_events;
+  std::ptrdiff_t start = 0;
+  const auto note = [&](int depth, Step step, const nlohmann::json& value) {
+    if (depth == 1 && step == Step::key) in_events = value == "events";
+    has_events |= in_events && depth == 1 && step == Step::array_start;
+    if (!in_events || depth != event_depth || step == Step::array_end) return true;
+    const std::ptrdiff_t end = in.tellg();
+    if (step == Step::object_start) {
+      line += std::count(text.begin() + start, text.begin() + end, '\n');
+      start = end - 1;
+      return true;
+    }
+    if (step != Step::object_end) throw BadLog{"each event must be a JSON object"};
+    events.push_back({line, text.substr(start, end - start)});
+    return false;
+  };
+  try {
+    std::ignore = nlohmann::json::parse(in, note);
+  } catch (const nlohmann::json::exception& error) {
+    const std::string cause = error.what();
+    throw BadLog{"this is no JSON: " + one_line(cause.substr(cause.find("] ") + 2))};
+  }
+  if (!has_events) throw BadLog{"the object has no array 'events'"};
+  return events;
+}
 
 }  // namespace trawl::testing

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
+#include "common/source/files.hpp"
 #include "coordinator/export/words.hpp"
 #include "coordinator/testing/log_values.hpp"
 
@@ -12,12 +12,22 @@ namespace trawl::testing {
 namespace {
 
 std::string format_by_name(const std::string& path) {
-  const std::string extension = std::filesystem::path(path).extension();
-  if (same_letters(extension, ".csv") || same_letters(extension, ".tsv")) return "csv";
-  return same_letters(extension, ".jsonl") || same_letters(extension, ".ndjson") ? "jsonl" : "";
+  const std::string extension = extension_of(path);
+  if (extension == ".csv" || extension == ".tsv") return "csv";
+  return extension == ".jsonl" || extension == ".ndjson" ? "jsonl" : "";
+}
+
+/// A row may start with what a spreadsheet has for a failed formula, such as `#N/A` or `#DIV/0!`.
+bool is_comment(std::string_view line, bool in_table) {
+  if (!line.starts_with('#')) return line.starts_with("//");
+  const std::size_t end = line.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?", 1);
+  const bool is_cell = end != std::string_view::npos && end > 2 && !is_digit(line[1]) &&
+                       std::string_view(",;\t").find(line[end]) != std::string_view::npos;
+  return !(in_table && is_cell);
 }
 
 std::string format_by_line(std::string_view line) {
+  if (line == "{" || line.starts_with('[')) return "json";
   if (line.starts_with('{')) return "jsonl";
   if (line.starts_with("sep=") || line.starts_with('"')) return "csv";
   const LogPart first = part_named(line.substr(0, line.find('\t')));
@@ -52,16 +62,38 @@ void LogReader::choose_syntax(std::string_view line) {
   } else {
     syntax_ = format_ == "csv" ? csv_syntax(lines_) : json_syntax();
   }
+  if (format_ != "json") return;
+  events_ = json_events(line, lines_);
+  events_.emplace_front();  // It stands for the line that has just been read.
+}
+
+std::optional<std::string_view> LogReader::next_entry() {
+  if (syntax_ && format_ == "json") {
+    if (!events_.empty()) events_.pop_front();
+  } else {
+    line_ = lines_.number() + 1;
+    const std::optional<std::string_view> line = lines_.next();
+    // More likely an export has failed than that nothing was to be recorded.
+    if (!line && blank_ && !format_.empty() && format_ != "log")
+      throw BadLog{"the log is empty; if nothing happened, give it an entry with only a time"};
+    return line;
+  }
+  if (events_.empty()) return std::nullopt;
+  line_ = events_.front().line;
+  return events_.front().text;
 }
 
 bool LogReader::read_record() {
   for (;;) {
-    line_ = lines_.number() + 1;
-    const std::optional<std::string_view> whole = lines_.next();
+    const std::optional<std::string_view> whole = next_entry();
     if (!whole) return false;
     const std::string_view line = trimmed(*whole);
-    if (line.empty() || line.starts_with('#') || line.starts_with("//")) continue;
-    if (!syntax_) choose_syntax(line);
+    blank_ = blank_ && line.empty();
+    if (line.empty() || is_comment(line, syntax_ && format_ == "csv")) continue;
+    if (!syntax_) {
+      choose_syntax(line);
+      if (format_ == "json") continue;
+    }
     text_ = line;
     record_.time.clear();
     record_.delay.clear();
@@ -122,6 +154,8 @@ void LogReader::read_values(const Port& port, conformance::Observation& observat
   for (std::size_t i = 0; i < words.size(); ++i) {
     if (fields[i].sort != Sort::text && fields[i].names.empty())
       mend_decimal_comma(words[i].text, words[i].form);
+    if (fields[i].sort == Sort::text && !is_utf8(words[i].text))
+      throw BadLog{fmt::format("value {} of '{}' must be saved as UTF-8", i + 1, record_.port)};
     if (read_value(words[i], fields[i], observation.values[i])) continue;
     throw BadLog{fmt::format("value {} of '{}' must be {}, not '{}'", i + 1, record_.port,
                              type_text(fields[i]), one_line(words[i].text))};

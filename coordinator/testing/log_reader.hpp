@@ -23,8 +23,11 @@ class LogReader final : public conformance::ObservationSource {
 
   /// Where the entry being read starts.
   [[nodiscard]] std::uint64_t line() const { return line_; }
+  /// The text of that entry.
+  [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
+  std::optional<std::string_view> next_entry();
   bool read_record();
   void choose_syntax(std::string_view line);
   void pass_time(mpq_class& delay);
@@ -37,9 +40,12 @@ class LogReader final : public conformance::ObservationSource {
   std::string format_;
   bool needs_times_;
   std::unique_ptr<LogSyntax> syntax_;
+  /// What is left of a log that is one JSON value. The front is the entry being read.
+  std::deque<JsonEvent> events_;
   LogRecord record_;
   std::uint64_t line_ = 0;
   std::string text_;
+  bool blank_ = true;
   bool ended_ = false;
 
   mpq_class scale_;

@@ -13,8 +13,6 @@ namespace {
 
 constexpr std::string_view digits = "0123456789";
 
-bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
-
 /// Takes a text in quotes off the front of `rest`.
 std::string take_quoted(std::string_view& rest) {
   const char quote = rest[0];
@@ -72,7 +70,7 @@ class OfflineSyntax final : public LogSyntax {
     } else if ((part == LogPart::time || part == LogPart::delay) && rest.starts_with('=') &&
                rest.size() > 1) {
       set_part(record, part, trimmed(rest.substr(1)));
-    } else if (rest.empty() && !word.empty() && std::isdigit(static_cast<unsigned char>(word[0])) != 0) {
+    } else if (rest.empty() && !word.empty() && is_digit(word[0])) {
       record.delay = word;
     } else if (word == "TRACE") {
       if (!first) throw BadLog{"a second trace starts here; give each trace a file of its own"};
@@ -102,12 +100,6 @@ class OfflineSyntax final : public LogSyntax {
 };
 
 }  // namespace
-
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
 
 bool same_letters(std::string_view text, std::string_view lower_case) {
   return std::ranges::equal(text, lower_case, [](unsigned char a, char b) { return std::tolower(a) == b; });

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <deque>
+#include "common/source/text.hpp"
 #include "coordinator/testing/interface.hpp"
 #include "coordinator/testing/log_lines.hpp"
 
@@ -46,6 +48,13 @@ std::unique_ptr<LogSyntax> offline_syntax();
 std::unique_ptr<LogSyntax> csv_syntax(LogLines& lines);
 std::unique_ptr<LogSyntax> json_syntax();
 
+struct JsonEvent {
+  std::uint64_t line;
+  std::string text;
+};
+/// The objects in a JSON array, or in the `events` of an object. `first` is the last that `lines` gave.
+std::deque<JsonEvent> json_events(std::string_view first, LogLines& lines);
+
 /// What a column of CSV or a key of JSON holds.
 enum class LogPart : std::uint8_t { other, time, delay, direction, port, input, output, value };
 LogPart part_named(std::string_view name);
@@ -64,7 +73,6 @@ void mend_decimal_comma(std::string& text, LogWord::Form form);
 /// Appends the values in `1, "a b", {2, 3}`.
 void split_values(std::string_view text, std::vector<LogWord>& values);
 
-std::string_view trimmed(std::string_view text);
 bool same_letters(std::string_view text, std::string_view lower_case);
 
 }  // namespace trawl::testing

@@ -13,8 +13,6 @@ using conformance::Datum;
 
 constexpr std::size_t most_digits = 4096;
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
 /// Takes the digits off the front of `text`.
 std::string_view take_digits(std::string_view& text) {
   const std::string_view digits = text.substr(0, std::ranges::find_if_not(text, is_digit) - text.begin());

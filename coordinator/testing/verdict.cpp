@@ -11,6 +11,7 @@
 #include <set>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/export/json.hpp"
 #include "coordinator/run/workers/errand.hpp"
 #include "coordinator/testing/log_values.hpp"
@@ -53,12 +54,19 @@ std::vector<std::string> files_of(const std::vector<std::string>& paths) {
       continue;
     }
     std::set<std::string> inside;
+    std::set<std::string> tests;
     for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
-      for (const char* extension : {".log", ".csv", ".tsv", ".jsonl", ".ndjson"}) {
-        if (same_letters(entry.path().extension().string(), extension)) inside.insert(entry.path());
+      const std::string extension = extension_of(entry.path());
+      for (const char* known : {".log", ".csv", ".tsv", ".jsonl", ".ndjson"}) {
+        if (extension == known) inside.insert(entry.path());
       }
+      if (extension == ".json" && entry.path().filename().string().starts_with("test_"))
+        tests.insert(entry.path());
     }
-    if (inside.empty()) throw InputError(path + ": error: the folder has no .log, .csv or .jsonl file");
+    // A suite may have each test in several formats.
+    if (inside.empty()) inside = std::move(tests);
+    if (inside.empty())
+      throw InputError(path + ": error: the folder has no .log, .csv, .jsonl or test_*.json file");
     files.insert(files.end(), inside.begin(), inside.end());
   }
   return files;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coordinator/import/lsc/script.hpp"
+#include "coordinator/run/lsc/script.hpp"
 #include "worker/trace/story.hpp"
 
 namespace trawl::lsc {

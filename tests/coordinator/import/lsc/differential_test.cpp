@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "coordinator/import/lsc/script.hpp"
+#include "coordinator/run/lsc/script.hpp"
 #include "tests/coordinator/import/lsc/reference.hpp"
 #include "tests/support/trawl_command.hpp"
 

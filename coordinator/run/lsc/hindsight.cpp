@@ -1,4 +1,4 @@
-#include "coordinator/import/lsc/hindsight.hpp"
+#include "coordinator/run/lsc/hindsight.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 #include "coordinator/import/lsc/playground.hpp"
 #include "coordinator/import/lsc/population.hpp"
 #include "coordinator/import/lsc/reader.hpp"
-#include "coordinator/import/lsc/script.hpp"
+#include "coordinator/run/lsc/script.hpp"
 #include "worker/trace/spelling.hpp"
 
 namespace trawl::lsc {

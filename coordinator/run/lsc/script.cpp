@@ -1,4 +1,4 @@
-#include "coordinator/import/lsc/script.hpp"
+#include "coordinator/run/lsc/script.hpp"
 
 #include <algorithm>
 
