@@ -38,6 +38,16 @@ set_tests_properties(Dashboard Manual PROPERTIES TIMEOUT 600)
 add_library(library_example OBJECT EXCLUDE_FROM_ALL ../configs/examples/library/jugs.cpp)
 target_include_directories(library_example PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/coordinator)
 
+# For scripts/fuzz. Without TRAWL_FUZZ it is only for clang-tidy.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
+target_link_libraries(fuzz_targets PUBLIC trawl_coordinator)
+if(TRAWL_FUZZ)
+  add_executable(fuzzer support/scratch_folder.cpp)
+  target_link_libraries(fuzzer PRIVATE fuzz_targets)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
+
 # Sanitized libraries link only into a sanitized program.
 if(NOT TRAWL_SANITIZE)
   add_test(NAME Installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/installed_test ${PROJECT_BINARY_DIR}

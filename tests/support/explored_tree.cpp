@@ -4,6 +4,7 @@
 #include <map>
 
 #include "common/node/layout.hpp"
+#include "tests/support/seeds.hpp"
 #include "worker/eval/evaluating_stepper.hpp"
 
 namespace trawl::testing {
@@ -87,6 +88,7 @@ class Explorer {
 Model import_text(const std::string& text, const ImportOptions& options) {
   Sources sources;
   sources.add(options.path, text);
+  keep_as_seed(options.path, text);
   return import_model(options, std::move(sources));
 }
 

@@ -5,6 +5,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "tests/support/seeds.hpp"
+
 namespace trawl::testing {
 
 ScratchFolder::ScratchFolder() {
@@ -22,6 +24,7 @@ std::string ScratchFolder::write(const std::string& name, const std::string& tex
   const auto file = path_ / name;
   std::filesystem::create_directories(file.parent_path());
   std::ofstream(file, std::ios::binary) << text;
+  keep_as_seed(file, text);
   return file;
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "common/node/layout.hpp"
+#include "tests/support/seeds.hpp"
 #include "worker/search/make_stepper.hpp"
 
 namespace trawl::testing {
@@ -56,6 +57,7 @@ std::string joined(const std::set<std::string>& words) {
 Model import_text(const std::string& text, ImportOptions options, Sources sources) {
   options.path = "m.pml";
   sources.add(options.path, text);
+  keep_as_seed(options.path, text);
   sources.seal();
   return import_model(options, std::move(sources));
 }

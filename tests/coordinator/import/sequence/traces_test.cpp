@@ -8,6 +8,7 @@
 #include "common/errors.hpp"
 #include "common/reduce/prepare.hpp"
 #include "coordinator/import/import.hpp"
+#include "tests/support/seeds.hpp"
 #include "tests/support/whole_graph.hpp"
 #include "worker/trace/executor.hpp"
 
@@ -19,6 +20,7 @@ using Words = std::set<std::string>;
 Model imported(const std::string& path, const std::string& text) {
   Sources sources;
   sources.add(path, text);
+  testing::keep_as_seed(path, text);
   sources.seal();
   return import_model({.path = path}, std::move(sources));
 }
