@@ -5,7 +5,7 @@ The blocks of each page run in order, in a folder of their own with a copy of co
 - A block fenced as `sh` has a command on each line. A comment that starts with a verdict or with `exits N` gives
   its status. Any other command must not end with bad input or a failure.
 - A block fenced as `console` has commands after `$ `, each followed by its output. A line `...` stands for any
-  lines. Spacing, times, and the count of states that goes with a time are not compared.
+  lines. Spacing and times are not compared, nor is the number of states seen before a violation.
 - After a line `<!-- file: NAME -->`, the block is saved as that file.
 - After a line `<!-- not run: WHY -->`, it is not run. WHY is `needs root`, `needs a cluster` or `covered by PATH`.
 - No other block may hold commands.
@@ -58,8 +58,9 @@ def options_in_help():
 
 
 def comparable(line):
-    line = re.sub(r"\(([\d,]+ states?, )?[\d.]+ s\)", "(time)", line)
-    return " ".join(line.split())
+    if " violated " in line:
+        line = re.sub(r"[\d,]+ states?, ", "", line)
+    return " ".join(re.sub(r"[\d.]+ s\)", "time)", line).split())
 
 
 def shows(shown, output):
