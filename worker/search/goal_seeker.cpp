@@ -2,6 +2,7 @@
 
 #include "common/node/layout.hpp"
 #include "common/node/records.hpp"
+#include "partition/ownership.hpp"
 #include "worker/search/goal_walk.hpp"
 #include "worker/search/plan.hpp"
 
@@ -42,7 +43,7 @@ class GoalSeeker final : public Scout {
     stepper_ = steppers_.make();
     const std::uint64_t seed = (job_.options.seed << 24) + number_;
     if (!jumps_ || number_ % 2 == 0) {
-      walk_.emplace(job_, *stepper_, job_.options.until_covered, jumps_ ? number_ / 2 : number_, seed);
+      walk_.emplace(job_, format_, *stepper_, job_.options.until_covered, jumps_ ? number_ / 2 : number_, seed);
     } else if (!job_.options.jump.milestones.empty()) {
       jumper_ = make_jumper(job_, *stepper_, seed);
       jumped_ = {};
@@ -74,7 +75,7 @@ class GoalSeeker final : public Scout {
       if (subject.kind != Subject::Kind::milestones) continue;
       GoalWalk::Hit hit{static_cast<std::uint32_t>(job_.options.until_covered.size() - 1)};
       for (const Word* node : Records(RecordFormat{format_, 0}, std::span(witness.tail))) {
-        hit.nodes.emplace_back(node, node + format_.size(node));
+        hit.nodes.push_back(hash_words(format_.words(node)));
       }
       hit.nodes.pop_back();
       offer(hit, results);
@@ -89,7 +90,7 @@ class GoalSeeker final : public Scout {
 
   void offer(const GoalWalk::Hit& hit, Results& results) const {
     Witness witness{.rank = hit.nodes.size() * walks_ + number_};
-    for (const auto& node : hit.nodes) witness.tail.insert(witness.tail.end(), node.begin(), node.end());
+    witness.tail = hit.nodes;
     results.offer({Subject::Kind::predicate, hit.goal}, std::move(witness));
   }
 

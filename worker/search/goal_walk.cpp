@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "common/node/layout.hpp"
 #include "common/node/records.hpp"
 #include "partition/ownership.hpp"
 #include "worker/search/plan.hpp"
@@ -20,12 +19,12 @@ constexpr std::uint64_t most_z3_inclusion_work = 10'000;
 
 }  // namespace
 
-GoalWalk::GoalWalk(const Job& job, Stepper& stepper, const TransitionGroups& goals, std::uint32_t style,
+GoalWalk::GoalWalk(const Job& job, NodeFormat format, Stepper& stepper, const TransitionGroups& goals, std::uint32_t style,
                    std::uint64_t seed, std::span<const Word> start)
     : job_(job),
       stepper_(stepper),
       goals_(goals),
-      format_{node_format(job.model)},
+      format_{format},
       style_(style),
       random_(seed),
       stride_(style <= 2 ? 0 : 1 + random_() % 16),
@@ -46,6 +45,10 @@ GoalWalk::GoalWalk(const Job& job, Stepper& stepper, const TransitionGroups& goa
   step_.children.push(0);
   step_.children.append(start);
   admit(step_.children.words(), no_visit);
+}
+
+void GoalWalk::ignore(const std::vector<bool>& goals) {
+  std::erase_if(open_, [&](std::uint32_t goal) { return goals[goal]; });
 }
 
 std::uint64_t GoalWalk::z3_work() const {
@@ -90,7 +93,7 @@ void GoalWalk::admit(std::span<const Word> records, std::uint32_t parent) {
   const Visit from = parent == no_visit ? Visit{} : visits_[parent];
   for (const Word* record : Records(format_, admitted_.fresh.words())) {
     const auto node = format_.node.words(record + 1);
-    const Visit visit{arena_.size(), parent, from.depth + 1,
+    const Visit visit{arena_.size(), hash_words(node), parent, from.depth + 1,
                       is_novel(node) ? 0 : from.steps_since_novelty + 1};
     // Odd styles prefer shallow nodes among equals, for short paths; even ones deep nodes, to get far.
     constexpr std::uint64_t deepest = (1 << 24) - 1;
@@ -145,7 +148,7 @@ std::vector<GoalWalk::Hit> GoalWalk::hits_from(std::uint32_t visit) {
   });
   for (Hit& hit : hits) {
     for (std::uint32_t at = visit; at != no_visit; at = visits_[at].parent) {
-      hit.nodes.emplace_back(node_of(at).begin(), node_of(at).end());
+      hit.nodes.push_back(visits_[at].hash);
     }
     std::ranges::reverse(hit.nodes);
   }

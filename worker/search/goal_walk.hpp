@@ -25,13 +25,17 @@ class GoalWalk {
  public:
   struct Hit {
     std::uint32_t goal;
-    /// The step from the last of these meets the goal. If there are none, initialisation does.
-    std::vector<std::vector<Word>> nodes;
+    /// The hashes of the nodes on the way, which suffice to tell each from its siblings. The step from the
+    /// last meets the goal. If there are none, initialisation does.
+    std::vector<Word> nodes;
   };
 
   /// The arguments must outlive it. With no `start`, it begins with initialisation.
-  GoalWalk(const Job& job, Stepper& stepper, const TransitionGroups& goals, std::uint32_t style,
+  GoalWalk(const Job& job, NodeFormat format, Stepper& stepper, const TransitionGroups& goals, std::uint32_t style,
            std::uint64_t seed, std::span<const Word> start = {});
+
+  /// Gives up the goals that are marked.
+  void ignore(const std::vector<bool>& goals);
 
   /// Expands one node, and returns the goals that no earlier step met.
   std::vector<Hit> advance();
@@ -48,6 +52,7 @@ class GoalWalk {
 
   struct Visit {
     std::size_t offset;
+    Word hash;
     std::uint32_t parent;
     std::uint32_t depth;
     std::uint32_t steps_since_novelty;

@@ -1,6 +1,6 @@
 #include "worker/solver/clock_bounds.hpp"
 
-#include <set>
+#include <unordered_map>
 
 #include "common/model/walk.hpp"
 #include "common/term/cell_map.hpp"
@@ -11,61 +11,83 @@ namespace {
 
 /// Statements visited for bounds by location, in all. After that a clock has one bound for all locations.
 constexpr std::int64_t max_visits = 2'000'000;
+/// What the walks for all clocks share is forgotten once it holds this many results.
+constexpr std::int64_t max_shared = 200'000;
 constexpr std::uint32_t max_clocks = 1000;
 
-using Locations = std::set<std::uint32_t>;
+/// In ascending order.
+using Locations = std::vector<std::uint32_t>;
+/// Marks a location at which the step has stopped, so that nothing more runs.
+constexpr std::uint32_t stopped = 1U << 31;
+/// From this location, a walk follows only what happens at all locations alike.
+constexpr std::uint32_t whichever = 1U << 30;
+
+/// Returns whether `into` grew.
+bool unite(Locations& into, const Locations& more) {
+  const std::size_t before = into.size();
+  for (const std::uint32_t location : more) {
+    const auto place = std::ranges::lower_bound(into, location);
+    if (place == into.end() || *place != location) into.insert(place, location);
+  }
+  return into.size() > before;
+}
 
 ExprId without_conversion(const Model& model, ExprId id) {
   return model.exprs[id].op == Op::to_rational ? model.exprs[id].operands[0] : id;
 }
 
-/// Follows one step from one location of a machine, along the paths that have not yet reset a clock.
+/// Follows statements from a location of a machine, along the paths that have not yet reset a clock.
 /// Everything else in the state is unknown, and so is the location if there is no machine.
 class StepWalk {
  public:
-  StepWalk(const Model& model, ClockReads& reads, Clock clock, MachineId machine, std::uint32_t start)
-      : model_(model), reads_(reads), clock_(clock), machine_(machine) {
+  /// It ignores all clocks.
+  StepWalk(const Model& model, MachineId machine) : model_(model), machine_(machine) {}
+  /// It leaves to `plain` the statements that are not `concerned` with `clock`, so all clocks share that work.
+  StepWalk(StepWalk& plain, ClockReads& reads, Clock clock, const std::vector<bool>& concerned)
+      : model_(plain.model_), machine_(plain.machine_), plain_(&plain), reads_(&reads), clock_(clock), concerned_(&concerned) {}
+
+  /// Where the statement can leave the machine with the clock still running.
+  const Locations& after(StmtId id, std::uint32_t at) {
     // A loop meets its own unfinished result, so the walk is repeated until nothing grows.
-    do {
+    for (first_round_ = round_ + 1;;) {
       ++round_;
       looped_ = grew_ = false;
-      const Locations& after = walk(model.step, start, false);
-      ends.insert(after.begin(), after.end());
-    } while (looped_ && grew_);
+      const Locations& found = walk(id, at, false);
+      if (!looped_ || !grew_) return found;
+    }
   }
 
   Horizon compared;
-  /// Where the step can leave the machine with the clock still running.
-  Locations ends;
   std::int64_t visits = 0;
 
  private:
   struct Memo {
     Locations after;
-    int round = 0;
+    std::int64_t round = 0;
     bool open = false;
   };
 
   /// Under `negated`, it also matters where the statement fails.
   const Locations& walk(StmtId id, std::uint32_t at, bool negated) {
-    Memo& memo = memos_[{id, at, negated}];
+    if (plain_ != nullptr && (id == none<StmtId> || !(*concerned_)[index_of(id)])) return plain_->after(id, at);
+    Memo& memo = memos_[std::uint64_t{index_of(id)} << 32 | at << 1 | (negated && plain_ != nullptr ? 1U : 0U)];
     looped_ |= memo.open;
-    if (memo.round == round_ || id == none<StmtId>) return memo.after;
+    const bool finished_earlier = memo.round > 0 && memo.round < first_round_;
+    if (finished_earlier || memo.round == round_ || id == none<StmtId>) return memo.after;
     ++visits;
     memo.round = round_;
     memo.open = true;
     const Stmt& stmt = model_.stmts[id];
     note_reads(stmt, negated);
-    for (const std::uint32_t location : follow(stmt, at, negated))
-      grew_ |= memo.after.insert(location).second;
+    grew_ |= unite(memo.after, follow(stmt, at, negated));
     memo.open = false;
     return memo.after;
   }
 
   void note_reads(const Stmt& stmt, bool negated) {
-    if (stmt.kind == StmtKind::observe) return;
+    if (reads_ == nullptr || stmt.kind == StmtKind::observe) return;
     for (const ExprId expr : stmt.exprs) {
-      const Horizon read = reads_.horizon(expr, clock_);
+      const Horizon read = reads_->horizon(expr, clock_);
       compared = compared.join(stmt.kind == StmtKind::check                ? read.negated()
                                : stmt.kind == StmtKind::assume && !negated ? read
                                                                            : read.either_way());
@@ -73,12 +95,13 @@ class StepWalk {
   }
 
   Locations follow(const Stmt& stmt, std::uint32_t at, bool negated) {
+    if (at == whichever && asks_for_location(stmt)) return {};
     switch (stmt.kind) {
       case StmtKind::sequence: return in_sequence(stmt, at, negated);
       case StmtKind::assume: return truth(stmt.exprs[0], at) == false ? Locations{} : Locations{at};
       case StmtKind::assign:
       case StmtKind::fresh: return after_write(stmt, at);
-      case StmtKind::stop: ends.insert(at); return {};
+      case StmtKind::stop: return {at | stopped};
       case StmtKind::fault: return {};
       default: break;
     }
@@ -87,11 +110,17 @@ class StepWalk {
     bool leaf = stmt.kind != StmtKind::choice;
     std::size_t index = 0;
     for_each_part(model_, stmt, [&](StmtId part) {
-      const Locations& each = walk(part, at, negated || failure_matters(stmt, index++));
-      after.insert(each.begin(), each.end());
+      unite(after, walk(part, at, negated || failure_matters(stmt, index++)));
       leaf = false;
     });
     return leaf ? Locations{at} : after;
+  }
+
+  [[nodiscard]] bool asks_for_location(const Stmt& stmt) const {
+    if (stmt.kind == StmtKind::run) return MachineId{stmt.id} == machine_;
+    return std::ranges::any_of(stmt.exprs, [&](ExprId expr) {
+      return value(expr, whichever) == whichever || truth(expr, whichever).has_value();
+    });
   }
 
   [[nodiscard]] bool failure_matters(const Stmt& stmt, std::size_t child) const {
@@ -110,13 +139,13 @@ class StepWalk {
 
   Locations in_sequence(const Stmt& stmt, std::uint32_t at, bool negated) {
     Locations now{at};
+    Locations next;
     for (const StmtId child : stmt.children) {
-      Locations next;
+      next.clear();
       for (const std::uint32_t location : now) {
-        const Locations& each = walk(child, location, negated);
-        next.insert(each.begin(), each.end());
+        location >= stopped ? unite(next, {location}) : unite(next, walk(child, location, negated));
       }
-      now = std::move(next);
+      now.swap(next);
     }
     return now;
   }
@@ -165,11 +194,14 @@ class StepWalk {
   }
 
   const Model& model_;
-  ClockReads& reads_;
-  Clock clock_;
   MachineId machine_;
-  std::map<std::tuple<StmtId, std::uint32_t, bool>, Memo> memos_;
-  int round_ = 0;
+  StepWalk* plain_ = nullptr;
+  ClockReads* reads_ = nullptr;
+  Clock clock_{none<VarId>, 0};
+  const std::vector<bool>* concerned_ = nullptr;
+  std::unordered_map<std::uint64_t, Memo> memos_;
+  std::int64_t round_ = 0;
+  std::int64_t first_round_ = 0;
   bool looped_ = false;
   bool grew_ = false;
 };
@@ -214,58 +246,111 @@ bool time_goes_forward(const Model& model, ClockReads& reads, const std::vector<
   return forward;
 }
 
-/// Those that own the clock, or whose moves write or read it.
-std::vector<MachineId> users_of(const Model& model, ClockReads& reads, Clock clock,
-                                const std::vector<std::vector<StmtId>>& statements_by_machine) {
-  const auto uses = [&](StmtId id) {
-    const Stmt& stmt = model.stmts[id];
-    return (stmt.kind == StmtKind::assign && VarId{stmt.id} == clock.variable) ||
-           std::ranges::any_of(stmt.exprs, [&](ExprId expr) { return !reads.horizon(expr, clock).unread(); });
-  };
-  std::vector<MachineId> users;
-  for (const MachineId machine : model.machines.ids()) {
-    if (machine == model.variables[clock.variable].owner ||
-        std::ranges::any_of(statements_by_machine[index_of(machine)], uses)) {
-      users.push_back(machine);
+/// Finds the statements that write or read a clock, or may run one that does.
+class ClockUses {
+ public:
+  ClockUses(const Model& model, ClockReads& reads) : model_(model), reads_(reads), parents_(model.stmts.size()) {
+    std::vector<StmtId> roots{model.step};
+    for (const Machine& machine : model.machines) {
+      for (const Location& location : machine.locations) roots.push_back(location.moves);
+    }
+    for (const StmtId id : reachable_statements(model, roots)) {
+      const Stmt& stmt = model.stmts[id];
+      for_each_part(model, stmt, [&](StmtId part) {
+        if (part != none<StmtId>) parents_[index_of(part)].push_back(id);
+      });
+      const bool writes = stmt.kind == StmtKind::assign || stmt.kind == StmtKind::fresh;
+      if (writes && model.variables[VarId{stmt.id}].role == Role::clock) writers_[VarId{stmt.id}].push_back(id);
+      if (std::ranges::any_of(stmt.exprs, [&](ExprId expr) { return reads.is_timed(expr); })) readers_.push_back(id);
     }
   }
-  return users;
-}
 
-std::vector<std::vector<StmtId>> statements_by_machine(const Model& model) {
-  std::vector<std::vector<StmtId>> statements;
-  for (const Machine& machine : model.machines) {
-    std::vector<StmtId> moves;
-    moves.reserve(machine.locations.size());
-    for (const Location& location : machine.locations) moves.push_back(location.moves);
-    statements.push_back(reachable_statements(model, moves));
+  std::vector<bool> of(Clock clock) {
+    std::vector<StmtId> open = writers_[clock.variable];
+    std::ranges::copy_if(readers_, std::back_inserter(open), [&](StmtId id) {
+      return std::ranges::any_of(model_.stmts[id].exprs, [&](ExprId expr) { return !reads_.horizon(expr, clock).unread(); });
+    });
+    std::vector<bool> concerned(parents_.size());
+    while (!open.empty()) {
+      const std::size_t next = index_of(open.back());
+      open.pop_back();
+      if (concerned[next]) continue;
+      concerned[next] = true;
+      open.insert(open.end(), parents_[next].begin(), parents_[next].end());
+    }
+    return concerned;
   }
-  return statements;
-}
+
+ private:
+  const Model& model_;
+  ClockReads& reads_;
+  std::vector<std::vector<StmtId>> parents_;
+  std::map<VarId, std::vector<StmtId>> writers_;
+  std::vector<StmtId> readers_;
+};
 
 class HorizonFinder {
  public:
   HorizonFinder(const Model& model, ClockReads& reads, bool forward)
       : model_(model),
         reads_(reads),
+        uses_(model, reads),
+        cells_(model),
         forward_(forward),
         exact_deadlocks_(model.deadlock != none<SiteId> && !doubts_deadlocks(model)) {}
 
-  Horizon anywhere(Clock clock) {
-    return settled(StepWalk(model_, reads_, clock, none<MachineId>, 0), clock);
+  ClockBounds::Entry entry_for(Clock clock) {
+    clock_ = clock;
+    concerned_ = uses_.of(clock);
+    const Variable& variable = model_.variables[clock.variable];
+    ClockBounds::Entry entry{cells_.first[clock.variable] + clock.cell, variable.sort == Sort::integer,
+                             step_from(none<MachineId>, 0).horizon};
+    const auto concerns = [&](const Location& at) { return at.moves != none<StmtId> && concerned_[index_of(at.moves)]; };
+    for (const MachineId id : model_.machines.ids()) {
+      const Machine& machine = model_.machines[id];
+      if (id != variable.owner && std::ranges::none_of(machine.locations, concerns)) continue;
+      if (visits_ > max_visits) break;
+      // Locations tell nothing about a clock that every step compares in full, as it does a chart's timers.
+      if (step_from(id, whichever).horizon == entry.anywhere) continue;
+      std::vector<Horizon> horizons = by_location(id);
+      if (!horizons.empty()) entry.by_machine.push_back({cells_.first[machine.control], std::move(horizons)});
+    }
+    return entry;
+  }
+
+ private:
+  struct Step {
+    Horizon horizon;
+    Locations ends;
+  };
+
+  Step step_from(MachineId machine, std::uint32_t location) {
+    if (shared_ > max_shared) {
+      plain_walks_.clear();
+      shared_ = 0;
+    }
+    StepWalk& plain = plain_walks_.try_emplace(machine, model_, machine).first->second;
+    StepWalk walk(plain, reads_, clock_, concerned_);
+    Locations ends = walk.after(model_.step, location);
+    for (std::uint32_t& end : ends) end &= ~stopped;
+    const std::int64_t shared = std::exchange(plain.visits, 0);
+    if (machine != none<MachineId>) {
+      shared_ += shared;
+      visits_ += shared + walk.visits;
+    }
+    return {settled(walk, clock_), std::move(ends)};
   }
 
   /// Empty once the budget is spent.
-  std::vector<Horizon> by_location(Clock clock, MachineId machine) {
+  std::vector<Horizon> by_location(MachineId machine) {
     const std::size_t count = model_.machines[machine].locations.size();
     std::vector<Horizon> horizons;
     std::vector<Locations> successors;
     for (std::uint32_t location = 0; location < count; ++location) {
       if (visits_ > max_visits) return {};
-      StepWalk walk(model_, reads_, clock, machine, location);
-      visits_ += walk.visits;
-      horizons.push_back(settled(walk, clock));
-      successors.push_back(std::move(walk.ends));
+      Step step = step_from(machine, location);
+      horizons.push_back(step.horizon);
+      successors.push_back(std::move(step.ends));
     }
     for (std::vector<Horizon> before; before != horizons;) {
       before = horizons;
@@ -276,7 +361,6 @@ class HorizonFinder {
     return horizons;
   }
 
- private:
   /// Adds what is asked of a node to what its step compares.
   Horizon settled(const StepWalk& walk, Clock clock) {
     Horizon horizon = walk.compared.join(reads_.horizon(model_.valid_end, clock).either_way());
@@ -289,8 +373,15 @@ class HorizonFinder {
 
   const Model& model_;
   ClockReads& reads_;
+  ClockUses uses_;
+  CellMap cells_;
   bool forward_;
   bool exact_deadlocks_;
+  std::map<MachineId, StepWalk> plain_walks_;
+  std::int64_t shared_ = 0;
+  /// The clock in hand, and its uses.
+  Clock clock_{};
+  std::vector<bool> concerned_;
   std::int64_t visits_ = 0;
 };
 
@@ -331,18 +422,7 @@ ClockBounds::ClockBounds(const Model& model) {
 
   ClockReads reads(model, reachable_statements(model, {model.init, model.step}));
   HorizonFinder finder(model, reads, time_goes_forward(model, reads, in_step));
-  const std::vector<std::vector<StmtId>> statements = statements_by_machine(model);
-  const CellMap cells(model);
-  for (const Clock clock : clocks) {
-    Entry entry{cells.first[clock.variable] + clock.cell,
-                model.variables[clock.variable].sort == Sort::integer, finder.anywhere(clock)};
-    for (const MachineId machine : users_of(model, reads, clock, statements)) {
-      std::vector<Horizon> horizons = finder.by_location(clock, machine);
-      if (horizons.empty()) break;
-      entry.by_machine.push_back({cells.first[model.machines[machine].control], std::move(horizons)});
-    }
-    clocks_.push_back(std::move(entry));
-  }
+  for (const Clock clock : clocks) clocks_.push_back(finder.entry_for(clock));
 }
 
 }  // namespace trawl

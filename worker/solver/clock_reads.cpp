@@ -14,7 +14,7 @@ constexpr int max_depth = 64;
 }  // namespace
 
 ClockReads::ClockReads(const Model& model, const std::vector<StmtId>& statements)
-    : model_(model), bounds_(model) {
+    : model_(model), bounds_(model), horizons_(model.exprs.size(), {{none<VarId>, 0}, {}}) {
   for (const Expr& expr : model.exprs) {
     timed_.push_back((expr.op == Op::load && model.variables[expr.variable].role == Role::clock) ||
                      std::ranges::any_of(expr.operands, [&](ExprId operand) {
@@ -34,9 +34,9 @@ ClockReads::ClockReads(const Model& model, const std::vector<StmtId>& statements
 
 Horizon ClockReads::horizon(ExprId expression, Clock clock) {
   if (expression == none<ExprId> || !timed_[index_of(expression)]) return {};
-  if (const auto known = horizons_.find({expression, clock}); known != horizons_.end()) return known->second;
-  const Horizon result = derive(expression, clock);
-  return horizons_[{expression, clock}] = result;
+  auto& known = horizons_[index_of(expression)];
+  if (known.first != clock) known = {clock, derive(expression, clock)};
+  return known.second;
 }
 
 Horizon ClockReads::derive(ExprId id, Clock clock) {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <map>
 #include <optional>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "common/model/bounds.hpp"
@@ -51,6 +51,9 @@ class ClockReads {
   /// For a condition that is used when it is true, or for the value of any other expression.
   Horizon horizon(ExprId expression, Clock clock);
 
+  /// Whether any clock occurs in it.
+  [[nodiscard]] bool is_timed(ExprId expression) const { return timed_[index_of(expression)]; }
+
   /// Whether no constant or range allows it to be negative.
   bool never_negative(ExprId expression) {
     return !timed_[index_of(expression)] && interval(expression).low >= 0;
@@ -86,7 +89,8 @@ class ClockReads {
   /// What each variable is assigned; `none` for a value from elsewhere.
   std::map<VarId, std::vector<ExprId>> assigned_;
   std::map<ExprId, Interval> intervals_;
-  std::map<std::tuple<ExprId, Clock>, Horizon> horizons_;
+  /// For each expression, the clock that was last asked about, and the answer.
+  std::vector<std::pair<Clock, Horizon>> horizons_;
   int depth_ = 0;
 };
 

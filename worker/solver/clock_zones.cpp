@@ -48,7 +48,7 @@ bool ClockZones::select_running(std::span<Value> cells) {
     const Horizon horizon = clock.at(cells);
     if (horizon.unread()) {
       cells[clock.cell] = Value();
-    } else {
+    } else if (cells[clock.cell] != Value() || horizon.lower < 0 || horizon.upper < 0) {
       running_.push_back({&clock, horizon});
     }
   }

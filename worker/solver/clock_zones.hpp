@@ -25,7 +25,8 @@ class ClockZones {
 
   ClockZones(const Model& model, Terms& terms);
 
-  /// Sets the clocks to 0 that are reset before they are read again. False if no other is left.
+  /// Sets the clocks to 0 that are reset before they are read again. Those at 0 with both bounds are left
+  /// out too, as widening would not move them, so idle timers cost nothing. False if no other is left.
   bool select_running(std::span<Value> cells);
 
   /// Takes the running clocks out of `cells` and `path`, and widens them. Changes nothing, and gives nothing,

@@ -100,7 +100,7 @@ Excerpt excerpt_of(Sources& sources, Position from, std::string_view text) {
   constexpr std::size_t longest_gap = 40;
   const std::size_t found =
       std::string_view(whole).substr(0, start + longest_gap + text.size()).find(text, start);
-  if (found != std::string::npos) return {from.file, found, found + text.size()};
+  if (found != std::string::npos) return {from.file, found, found + text.size(), from.line};
   return {sources.add(fmt::format("<{}>", sources.where(from)), text)};
 }
 

@@ -45,6 +45,7 @@ class Consent {
       Follower& follower = followers_[party];
       starts.push_back(follower.start());
       finals.push_back(follower.is_final());
+      std::vector<StmtId> waits;
       for (const Action& action : follower.alphabet()) {
         const auto bound = composition_.partners.find({party, action.method});
         if (bound == composition_.partners.end()) {
@@ -52,9 +53,12 @@ class Consent {
         } else if (action.emits) {
           moves.push_back(emission(follower, action, bound->second));
         } else {
-          complaints.push_back(complaint(follower, action));
+          waits.push_back(complaint(follower, action));
         }
       }
+      if (waits.empty()) continue;
+      const StmtId unfinished = build_.assume(build_.negation(follower.is_final()));
+      complaints.push_back(build_.sequence({unfinished, first_of(build_, waits)}));
     }
     const ExprId halted = build_.load(halted_);
     model_.init = build_.sequence(starts);
@@ -99,8 +103,7 @@ class Consent {
     const std::string message =
         fmt::format("no activity: nobody can emit, and {} has not finished: it could accept {}",
                     waiting.name(), action.event());
-    return build_.sequence({build_.assume(build_.negation(waiting.is_final())),
-                            waiting.advance_quietly(action),
+    return build_.sequence({waiting.advance_quietly(action),
                             waiting.report(action, SiteKind::no_activity, message), halt()});
   }
 

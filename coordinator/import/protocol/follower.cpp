@@ -108,10 +108,11 @@ void Follower::place(Node& node, std::uint32_t slot, std::vector<std::int64_t>& 
   };
   if (node.is_automaton()) {
     claim(node.shape->automaton.states.size() - 1);
-    for (const Automaton::State& state : node.shape->automaton.states) {
-      for (const auto& [action, edge] : state.edges) {
+    for (std::uint32_t from = 0; from < node.shape->automaton.states.size(); ++from) {
+      for (const auto& [action, edge] : node.shape->automaton.states[from].edges) {
         auto& places = occurrences_[action];
         places.try_emplace(edge.position, places.size());
+        node.holders[action].push_back(from);
       }
     }
   } else if (node.term->kind == Kind::or_parallel) {
@@ -120,8 +121,10 @@ void Follower::place(Node& node, std::uint32_t slot, std::vector<std::int64_t>& 
     claim(node.parts.size() - (node.term->is_sequence() ? 1 : 0));
   }
   node.end = slot;
-  for (Node& part : node.parts) {
+  for (std::uint32_t i = 0; i < node.parts.size(); ++i) {
+    Node& part = node.parts[i];
     place(part, node.term->is_parallel() ? node.end : slot, highest);
+    for (const auto& held : part.holders) node.holders[held.first].push_back(i);
     node.end = std::max(node.end, part.end);
   }
 }
@@ -166,6 +169,8 @@ ExprId Follower::can_finish(const Node& node, bool coasting, bool at_start) {
   std::vector<ExprId> needed;
   std::vector<ExprId> ways;
   ExprId rest = b.boolean(true);
+  // Of an alternative: the parts, counted from 1, that finish on each condition. Most share theirs.
+  std::map<ExprId, std::vector<std::size_t>> alike;
   for (std::size_t i = node.parts.size(); i-- > 0;) {
     const ExprId fresh = can_finish(node.parts[i], coasting, true);
     const ExprId now = at_start ? fresh : can_finish(node.parts[i], coasting, false);
@@ -176,12 +181,17 @@ ExprId Follower::can_finish(const Node& node, bool coasting, bool at_start) {
       ways.push_back(kind == Kind::repeat ? b.boolean(true)
                                           : b.any({equals(value(node, i, at_start), 1), fresh}));
     } else if (kind == Kind::alternative) {
-      ways.push_back(b.all({equals(value(node, 0, at_start), i + 1), now}));
-      if (node.picked == none<ExprId>) ways.push_back(b.all({equals(value(node, 0, at_start), 0), fresh}));
+      alike[now].push_back(i + 1);
+      if (node.picked == none<ExprId>) alike[fresh].push_back(0);
     } else {
       ways.push_back(b.all({equals(value(node, 0, at_start), i), now, rest}));
       rest = b.all({fresh, rest});
     }
+  }
+  for (const auto& [condition, parts] : alike) {
+    std::vector<bool> marked(node.parts.size() + 1);
+    for (const std::size_t part : parts) marked[part] = true;
+    ways.push_back(b.all({in_states(node, marked, at_start), condition}));
   }
   if (kind != Kind::parallel) needed.push_back(b.any(ways));
   return b.all(needed);

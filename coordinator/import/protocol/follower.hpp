@@ -46,6 +46,8 @@ class Follower {
     /// For a `+` that the number of an alternative decides: which part it takes, counted from 1.
     ExprId picked = none<ExprId>;
     ExprId final = none<ExprId>;
+    /// For each action, the parts that have it, or the automaton's states that do, in order.
+    std::map<Action, std::vector<std::uint32_t>> holders;
 
     [[nodiscard]] bool is_automaton() const { return parts.empty(); }
   };

@@ -11,13 +11,13 @@ StmtId Follower::advance(const Action& action, bool fires) {
 }
 
 StmtId Follower::advance(const Node& node, const Action& action, bool fires) {
-  if (!node.term->alphabet.contains(action)) return build_->fail();
+  if (!node.holders.contains(action)) return build_->fail();
   if (node.is_automaton()) return advance_automaton(node, action, fires);
   if (node.term->is_sequence()) return advance_sequence(node, action, fires);
   if (node.term->kind == Kind::alternative) return advance_alternative(node, action, fires);
   if (node.term->kind == Kind::repeat) return advance_repeat(node, action, fires);
   std::vector<StmtId> operands;
-  for (std::uint32_t i = 0; i < node.parts.size(); ++i) {
+  for (const std::uint32_t i : node.holders.at(action)) {
     const StmtId step = advance(node.parts[i], action, fires);
     if (build_->is_fail(step)) continue;
     operands.push_back(node.term->kind == Kind::parallel ? step
@@ -30,10 +30,8 @@ StmtId Follower::advance_automaton(const Node& node, const Action& action, bool 
   const auto& states = node.shape->automaton.states;
   std::map<Automaton::Edge, StmtId> shared;
   std::map<std::int64_t, StmtId> cases;
-  for (std::uint32_t from = 0; from < states.size(); ++from) {
-    const auto found = states[from].edges.find(action);
-    if (found == states[from].edges.end()) continue;
-    const Automaton::Edge& edge = found->second;
+  for (const std::uint32_t from : node.holders.at(action)) {
+    const Automaton::Edge& edge = states[from].edges.at(action);
     const auto [entry, added] = shared.try_emplace(edge);
     if (added)
       entry->second =
@@ -59,7 +57,13 @@ StmtId Follower::take_event(const Action& action, Position position, bool fires)
 StmtId Follower::advance_sequence(const Node& node, const Action& action, bool fires) {
   std::map<std::int64_t, StmtId> cases;
   StmtId onward = build_->fail();
+  const std::vector<std::uint32_t>& holders = node.holders.at(action);
   for (std::size_t i = node.parts.size(); i-- > 0;) {
+    if (build_->is_fail(onward)) {
+      const auto later = std::ranges::upper_bound(holders, i);
+      if (later == holders.begin()) break;
+      i = *std::prev(later);
+    }
     const Node& part = node.parts[i];
     const StmtId own = advance(part, action, fires);
     StmtId passing = build_->fail();
@@ -78,7 +82,7 @@ StmtId Follower::advance_sequence(const Node& node, const Action& action, bool f
 
 StmtId Follower::advance_alternative(const Node& node, const Action& action, bool fires) {
   std::map<std::int64_t, StmtId> cases;
-  for (std::size_t i = 0; i < node.parts.size(); ++i) {
+  for (const std::uint32_t i : node.holders.at(action)) {
     const StmtId own = cases[i + 1] = advance(node.parts[i], action, fires);
     if (node.picked == none<ExprId> && node.parts[i].term->first.contains(action)) {
       cases[0] = build_->sequence({set(node.slot, i + 1), own});

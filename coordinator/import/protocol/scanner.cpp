@@ -16,8 +16,10 @@ bool continues_name(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; 
 Scanner::Scanner(const Sources& sources, Excerpt excerpt)
     : sources_(&sources),
       rest_(std::string_view(sources[excerpt.file].text).substr(0, excerpt.end)),
-      position_{excerpt.file, 1, 1} {
-  advance(excerpt.begin);
+      position_{excerpt.file, excerpt.line, 1} {
+  const std::size_t line_start = excerpt.line == 1 ? 0 : sources.line(position_).data() - rest_.data();
+  rest_.remove_prefix(line_start);
+  advance(excerpt.begin - line_start);
   skip_spaces();
 }
 

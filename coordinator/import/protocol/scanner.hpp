@@ -12,6 +12,8 @@ struct Excerpt {
   FileId file = none<FileId>;
   std::size_t begin = 0;
   std::size_t end = std::string::npos;
+  /// A line at or before `begin`, from which positions are counted.
+  std::uint32_t line = 1;
 };
 
 /// Reads the words and symbols of an excerpt, passing over spaces and comments (`#`, `//`, `/* */`).

@@ -2,8 +2,10 @@
 #include <set>
 
 #include "common/errors.hpp"
+#include "common/node/layout.hpp"
 #include "coordinator/testing/generation/concretiser.hpp"
 #include "coordinator/testing/generation/quarry.hpp"
+#include "partition/ownership.hpp"
 #include "worker/search/goal_walk.hpp"
 #include "worker/search/make_stepper.hpp"
 
@@ -24,7 +26,7 @@ constexpr std::size_t longest_way_to_far_output = 100;
 constexpr std::uint32_t breadth_first = 0;
 constexpr std::uint32_t deep = 2;
 
-using Nodes = std::span<const std::vector<Word>>;
+using Nodes = std::span<const Word>;
 
 /// Starts each test with the longest lead that is left, and goes on to the nearest goal while there is one.
 class Composer {
@@ -32,20 +34,21 @@ class Composer {
   Composer(const Quarry& quarry, const SuiteRequest& request)
       : quarry_(quarry),
         request_(request),
+        format_(node_format(quarry.job.model)),
         stepper_(StepperFactory(quarry.job.model, quarry.job.options.merge).make()),
         executor_(quarry.job.model, quarry.job.options.merge),
         concretiser_(quarry.marked, request.search.seed),
         met_(quarry.goals.size()) {
     for (std::size_t goal = 0; goal < quarry.goals.size(); ++goal) {
       for (const TransitionId id : quarry.goals[goal].transitions) goals_of_[id].push_back(goal);
+      groups_.push_back(quarry.goals[goal].transitions);
+      if (quarry.goals[goal].kind == "purpose") purposes_.push_back(goal);
     }
   }
 
   Leads nearby_leads() {
-    TransitionGroups goals;
-    for (const TestGoal& goal : quarry_.goals) goals.push_back(goal.transitions);
-    Leads leads(goals.size());
-    for (GoalWalk walk(quarry_.job, *stepper_, goals, breadth_first, 0);
+    Leads leads(groups_.size());
+    for (GoalWalk walk(quarry_.job, format_, *stepper_, groups_, breadth_first, 0);
          !walk.finished() && walk.work() < survey_work;) {
       for (GoalWalk::Hit& hit : walk.advance()) leads[hit.goal] = std::move(hit.nodes);
     }
@@ -88,24 +91,22 @@ class Composer {
 
   void extend() {
     while (moves_.size() <= request_.max_length) {
-      TransitionGroups open;
-      for (std::size_t goal = 0; goal < met_.size(); ++goal) {
-        if (!met_[goal] && quarry_.goals[goal].kind != "purpose")
-          open.push_back(quarry_.goals[goal].transitions);
-      }
-      if (!go_to_nearest(open, request_.max_length)) break;
+      std::vector<bool> unwanted = met_;
+      for (const std::size_t goal : purposes_) unwanted[goal] = true;
+      if (!go_to_nearest(groups_, unwanted, request_.max_length)) break;
     }
     if (quarry_.output == none<TransitionId>) return;
     for (int i = 0; i < closing_outputs; ++i) {
-      if (go_to_nearest({{quarry_.output}}, longest_way_to_output)) continue;
-      if (i == 0) go_to_nearest({{quarry_.output}}, longest_way_to_far_output, deep);
+      if (go_to_nearest({{quarry_.output}}, {false}, longest_way_to_output)) continue;
+      if (i == 0) go_to_nearest({{quarry_.output}}, {false}, longest_way_to_far_output, deep);
       break;
     }
   }
 
-  bool go_to_nearest(const TransitionGroups& goals, std::size_t most_steps,
+  bool go_to_nearest(const TransitionGroups& goals, const std::vector<bool>& unwanted, std::size_t most_steps,
                      std::uint32_t style = breadth_first) {
-    GoalWalk walk(quarry_.job, *stepper_, goals, style, 0, end_);
+    GoalWalk walk(quarry_.job, format_, *stepper_, goals, style, 0, end_);
+    walk.ignore(unwanted);
     while (!walk.finished() && walk.work() < nearby_work) {
       const std::vector<GoalWalk::Hit> hits = walk.advance();
       if (hits.empty()) continue;
@@ -119,8 +120,8 @@ class Composer {
 
   /// Goes through `nodes`, and then takes a step that fires one of `last`.
   void follow(Nodes nodes, const std::vector<TransitionId>& last) {
-    for (const std::vector<Word>& node : nodes) {
-      take([&](const Outcome& outcome) { return executor_.evaluator().pack(outcome.context) == node; });
+    for (const Word node : nodes) {
+      take([&](const Outcome& outcome) { return hash_words(executor_.evaluator().pack(outcome.context)) == node; });
     }
     take([&](const Outcome& outcome) {
       const std::vector<TransitionId> fired = executor_.fired(outcome);
@@ -173,10 +174,13 @@ class Composer {
 
   const Quarry& quarry_;
   const SuiteRequest& request_;
+  NodeFormat format_;
   std::unique_ptr<Stepper> stepper_;
   Executor executor_;
   Concretiser concretiser_;
   std::map<TransitionId, std::vector<std::size_t>> goals_of_;
+  TransitionGroups groups_;
+  std::vector<std::size_t> purposes_;
   std::vector<bool> met_;
   std::vector<Test> tests_;
   std::size_t steps_ = 0;

@@ -107,7 +107,8 @@ void add_pair_goals(GoalList& goals, std::size_t most) {
       const VarId flag = add_mark(model, "after " + std::to_string(index_of(first)), Role::internal);
       const StmtId lower = builder.assign(flag, builder.boolean(false));
       raises[first] = builder.assign(flag, builder.boolean(true));
-      lapses.push_back(builder.branch(builder.is_at(place.first, place.second), builder.skip(), lower));
+      const ExprId left = builder.negation(builder.is_at(place.first, place.second));
+      lapses.push_back(builder.branch(builder.all({builder.load(flag), left}), lower, builder.skip()));
       for (const TransitionId second : leaving.at(place)) {
         const std::string text = goals.name_of(first) + " (line " +
                                  std::to_string(model.transitions[first].position.line) + "), then " +

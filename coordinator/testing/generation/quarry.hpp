@@ -27,8 +27,8 @@ struct Quarry {
   TransitionId output = none<TransitionId>;
 };
 
-/// For each goal, the nodes that lead to a step that meets it, if any are known.
-using Leads = std::vector<std::optional<std::vector<std::vector<Word>>>>;
+/// For each goal, the `GoalWalk::Hit::nodes` that lead to a step that meets it, if any are known.
+using Leads = std::vector<std::optional<std::vector<Word>>>;
 
 /// Few tests that together meet each goal with a lead, and any others that lie on the way.
 std::vector<Test> compose_tests(const Quarry& quarry, const Leads& leads, const SuiteRequest& request);

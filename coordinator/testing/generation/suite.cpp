@@ -3,7 +3,6 @@
 #include <set>
 
 #include "common/node/layout.hpp"
-#include "common/node/records.hpp"
 #include "coordinator/import/doubts.hpp"
 #include "coordinator/run/analyses.hpp"
 #include "coordinator/run/judge.hpp"
@@ -119,13 +118,8 @@ class Generator {
       leads_.assign(quarry_.goals.size(), {});
       return outgrown_ = true;
     }
-    const RecordFormat format{node_format(quarry_.job.model), 0};
-    for (const auto& [subject, witness] : results.witnesses) {
-      auto& nodes = leads_[open[subject.id]].emplace();
-      for (const Word* node : Records(format, std::span(witness.tail))) {
-        nodes.emplace_back(node, node + format.size(node));
-      }
-      if (nodes.size() > request_.max_depth) leads_[open[subject.id]].reset();
+    for (auto& [subject, witness] : results.witnesses) {
+      if (witness.tail.size() <= request_.max_depth) leads_[open[subject.id]] = std::move(witness.tail);
     }
     return results.counters[finished_walks_counter] == 0;
   }
