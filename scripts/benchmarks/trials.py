@@ -63,3 +63,28 @@ def output_bytes(cost: Cost) -> int:
 
 def each(count: int, line: Callable[[int], str], separator: str = "\n") -> str:
     return separator.join(line(index) for index in range(count))
+
+
+Files = dict[str, str]  # Texts by their names.
+
+
+def run_lines(trial: Trial, files: Files, lines: str) -> Cost:
+    """Runs command lines that `&&` joins, with SIZE for the trial's size. Gives the cost of the last."""
+    for name, text in files.items():
+        trial.write(name, text)
+    return [trial.trawl(*line.replace("SIZE", str(trial.size)).split(), statuses=(0, 1)) for line in lines.split(" && ")][-1]
+
+
+def rows_on(name: str, generate: Callable[[int], Files], size: int, unit: str, *commands: str,
+            job: Callable[[Cost], int] | None = None) -> list[Row]:
+    """A row for each of `commands`, as `run_lines` takes them. `name` has {} for the command."""
+    def row(lines: str) -> Row:
+        def run(trial: Trial) -> tuple[Cost, int]:
+            cost = run_lines(trial, generate(trial.size), lines)
+            return cost, job(cost) if job else trial.size
+
+        words = lines.split(" && ")[-1].split()
+        variant = [f"{word} {value}" for word, value in zip(words, words[1:]) if word in ("--format", "--against")]
+        return Row(name.format(" ".join([words[0], *variant])), size, unit, run)
+
+    return [row(lines) for lines in commands]
