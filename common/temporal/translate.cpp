@@ -32,6 +32,8 @@ struct Way {
   std::vector<Id> next;
   std::vector<Id> put_off;
 
+  [[nodiscard]] std::size_t size() const { return guard.size() + next.size() + put_off.size(); }
+
   [[nodiscard]] bool asks_no_more_than(const Way& other) const {
     return std::ranges::includes(other.guard, guard) && std::ranges::includes(other.next, next) &&
            std::ranges::includes(other.put_off, put_off);
@@ -128,7 +130,9 @@ class Tableau {
   }
 
   void insert(Ways& ways, Way way) {
-    spend(20 + 2 * ways.size());
+    spend(20);
+    // A comparison may read both ways to their ends, which counts once they are long.
+    for (const Way& other : ways) spend(2 + (way.size() + other.size()) / 32 * 8);
     if (std::ranges::any_of(ways, [&](const Way& other) { return other.asks_no_more_than(way); })) return;
     std::erase_if(ways, [&](const Way& other) { return way.asks_no_more_than(other); });
     ways.push_back(std::move(way));

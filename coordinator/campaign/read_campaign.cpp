@@ -7,6 +7,7 @@
 #include "coordinator/campaign/campaign_file.hpp"
 #include "coordinator/cli/options.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/import/toml_keys.hpp"
 
 namespace trawl::campaign {
 namespace {
@@ -19,6 +20,7 @@ class Reader {
   }
 
   std::optional<CampaignFile> read() {
+    refuse_long_keys(file_.sources, id_);
     toml::table root;
     try {
       root = toml::parse(file_.sources[id_].text);
@@ -57,6 +59,7 @@ class Reader {
     const toml::node& node = owner.at(key);
     if (!node.is_array())
       fail(node.source(), node.is_table() ? fmt::format("write [[{}]]", key) : "expected an array");
+    check_count(node.as_array()->size(), max_list_length, "entries", file_.sources, at(node.source()));
     return *node.as_array();
   }
   [[nodiscard]] std::string path(const toml::node& node) const {

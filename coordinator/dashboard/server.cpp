@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "common/deep_stack.hpp"
 #include "common/errors.hpp"
 
 namespace trawl::dashboard {
@@ -87,11 +88,14 @@ Server::Server(std::uint16_t port, Handler handler)
       http_.get(),
       [](evhttp_request* request, void* self) { static_cast<const Server*>(self)->serve(request); }, this);
   thread_ = std::thread([this] {
-    constexpr timeval between_looks{0, 100'000};
-    while (!closing_) {
-      event_base_loopexit(events_.get(), &between_looks);
-      event_base_dispatch(events_.get());
-    }
+    // An answer may import a model.
+    const DeepThread deep([this] {
+      constexpr timeval between_looks{0, 100'000};
+      while (!closing_) {
+        event_base_loopexit(events_.get(), &between_looks);
+        event_base_dispatch(events_.get());
+      }
+    });
   });
 }
 

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "common/deep_stack.hpp"
 #include "common/errors.hpp"
 #include "coordinator/run/take_part.hpp"
 #include "coordinator/run/workers/errand.hpp"
@@ -43,6 +44,7 @@ Checkpoint search(Job job, const std::string& folder, const Placement& placement
 }
 
 int with_workers(int argc, char** argv, int (*command)(int, char**)) {
+  deepen_main_stack();
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files then fails a write, as a full disk does.
   if (argc == 4 && std::string_view(argv[1]) == worker_flag) {
     return serve_launcher(argv[2], std::strtoul(argv[3], nullptr, 10));

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <atomic>
 #include <filesystem>
-#include <future>
+#include <list>
 
+#include "common/deep_stack.hpp"
 #include "common/errors.hpp"
 #include "coordinator/import/reservations.hpp"
 #include "coordinator/run/stopwatch.hpp"
@@ -206,11 +207,10 @@ std::vector<LogVerdict> LogJudge::judge(std::span<const std::string> paths, std:
   };
   const cpu_set_t cores = allowed_cores();
   const std::size_t wanted = threads != 0 ? threads : share_of_cores(cores, {&cores, 1});
-  std::vector<std::future<void>> others;
-  while (others.size() + 1 < std::min(wanted, paths.size()))
-    others.push_back(std::async(std::launch::async, work));
+  std::list<DeepThread> others;
+  while (others.size() + 1 < std::min(wanted, paths.size())) others.emplace_back(work);
   if (!paths.empty()) work();
-  for (std::future<void>& other : others) other.get();
+  for (DeepThread& other : others) other.finish();
   return verdicts;
 }
 

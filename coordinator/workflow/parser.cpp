@@ -2,13 +2,12 @@
 
 #include <cctype>
 
+#include "common/source/limits.hpp"
 #include "coordinator/export/words.hpp"
 #include "coordinator/workflow/settings.hpp"
 
 namespace trawl::workflow {
 namespace {
-
-constexpr int deepest_nesting = 50;
 
 class Parser {
  public:
@@ -117,8 +116,7 @@ class Parser {
 
   Setting setting(int depth) {
     Setting setting{.position = at_};
-    if (depth > deepest_nesting)
-      sources_.fail(at_, fmt::format("blocks nest more than {} deep", deepest_nesting));
+    check_nesting(depth, max_structure_nesting, "blocks", sources_, at_);
     setting.written_key = word();
     setting.key = folded(setting.written_key.substr(setting.written_key[0] == '@'));
     if (depth == 0 && (setting.key == "form" || setting.key == "prototype")) {

@@ -1,16 +1,27 @@
 #include "worker/search/run_lanes.hpp"
 
+#include <sys/resource.h>
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
 #include <latch>
 
+#include "common/deep_stack.hpp"
+#include "common/errors.hpp"
+
 namespace trawl {
 namespace {
 
 constexpr std::chrono::milliseconds longest_sleep{20};
-// The evaluator and the solver recurse over expressions and terms.
-constexpr std::size_t stack_bytes = std::size_t{64} << 20;
+
+/// A thread that TBB cannot start ends the process.
+void require_room_for_stacks(int count) {
+  rlimit address_space{};
+  getrlimit(RLIMIT_AS, &address_space);
+  if (count * deep_stack_bytes < address_space.rlim_cur / 2) return;
+  throw Failure("the stacks of " + std::to_string(count) +
+                " threads need over half of what 'ulimit -v' allows; raise that, or lower --threads");
+}
 
 void await_dismissal(Transport& transport, Address self) {
   struct : Recipient {
@@ -47,9 +58,10 @@ void run_lanes(const Workshop& workshop, const std::function<void()>& meanwhile)
   const auto& first_lane = workshop.transport.topology().first_lane;
   const Address first = first_lane[workshop.transport.worker()];
   const auto count = static_cast<int>(first_lane[workshop.transport.worker() + 1] - first);
+  require_room_for_stacks(count);
   // Lanes wait for each other, so each needs a thread even where there are fewer cores.
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, count + 1);
-  const tbb::global_control stacks(tbb::global_control::thread_stack_size, stack_bytes);
+  const tbb::global_control stacks(tbb::global_control::thread_stack_size, deep_stack_bytes);
   tbb::task_arena arena(count, 0);
   const auto running = std::make_shared<std::latch>(count);
   for (int i = 0; i < count; ++i) {

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "common/source/limits.hpp"
+
 namespace trawl::c {
 namespace {
 
@@ -124,6 +126,8 @@ RegionId Memory::add_laid_out(Region region) {
 RegionId Memory::add(Region region, TypeId type) {
   region.size = program_[type].size;
   region.leaves = leaves_of(type, region.position);
+  for (const Leaf& leaf : region.leaves) cells_ += leaf.cells();
+  check_count(cells_, max_values, "values in all variables", build_.model().sources, region.position);
   return add_laid_out(std::move(region));
 }
 

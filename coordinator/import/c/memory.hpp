@@ -214,6 +214,8 @@ class Memory {
   Limits& limits_;
   Position position_;
   Table<RegionId, Region> regions_;
+  /// Of all objects, but not of the heap.
+  std::uint64_t cells_ = 0;
   std::int64_t next_window_ = address::window;
   std::map<std::string, VarId> scratch_;
   std::map<Access, RoutineId> accesses_;

@@ -4,12 +4,13 @@
 #include <array>
 #include <cctype>
 
+#include "common/source/limits.hpp"
+
 namespace trawl::c {
 namespace {
 
 using Kind = Formula::Kind;
 
-constexpr int max_depth = 200;
 constexpr std::size_t nowhere = std::string_view::npos;
 
 std::string atom_name(std::size_t node) { return "__trawl_atom_" + std::to_string(node); }
@@ -96,7 +97,7 @@ std::size_t Properties::parse(Span span, bool temporal, int depth) {
   span = trimmed(span);
   const std::string_view all = text(span);
   if (all.empty()) sources_.fail(start(span), "expected a condition");
-  if (depth > max_depth) sources_.fail(start(span), "nested more than 200 levels deep");
+  check_nesting(depth, max_code_nesting, "operators", sources_, start(span));
   const auto part = [&](std::size_t from, std::size_t to) {
     return parse({span.file, span.begin + from, span.begin + to}, temporal, depth + 1);
   };

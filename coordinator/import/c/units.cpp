@@ -72,8 +72,9 @@ std::vector<Unit> units_in_database(FileId database, const std::vector<std::stri
   for (const std::string& path : chosen) wanted.push_back(fs::weakly_canonical(fs::absolute(path)));
   std::vector<fs::path> seen;
   try {
-    for (const auto& entry :
-         nlohmann::json::parse(sources[database].text).get<std::vector<nlohmann::json>>()) {
+    // Nothing is copied, since a copy recurses as deeply as the text nests.
+    const auto entries = nlohmann::json::parse(sources[database].text);
+    for (const auto& entry : entries.get_ref<const nlohmann::json::array_t&>()) {
       const fs::path folder = fs::path(name).parent_path() / entry.at("directory").get<std::string>();
       const fs::path path = (folder / entry.at("file").get<std::string>()).lexically_normal();
       const fs::path real = fs::weakly_canonical(fs::absolute(path));

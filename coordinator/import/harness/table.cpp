@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <array>
 
+#include "common/source/limits.hpp"
+
 namespace trawl::harness {
 namespace {
 
 using Kind = Entry::Kind;
-
-constexpr int max_include_depth = 50;
 
 constexpr auto keywords = std::to_array<std::pair<std::string_view, Kind>>({
     {"keep", Kind::keep},
@@ -105,7 +105,7 @@ void LookupTable::read(Sources& sources, const Excerpt& text, int depth) {
     while (line.text.ends_with('\\') && i + 1 < lines.size()) {
       line.text.back() = '\n';
       line.text += lines[++i].text;
-      line = rest_of(line);
+      line.text.erase(line.text.find_last_not_of(" \t") + 1);
     }
     const std::uint32_t end_line = lines[i].position.line + 1;
     if (!directive(sources, line, end_line, depth)) add(sources, line, end_line);
@@ -117,9 +117,8 @@ bool LookupTable::directive(Sources& sources, const Excerpt& line, std::uint32_t
   if (words.size() < 2 || words[1].text.find_first_of("=(") == 0) return false;
   const std::string& name = words[0].text;
   if (name == "Include") {
-    if (depth == max_include_depth) {
-      sources.fail(line.position, fmt::format("tables include each other more than {} deep", depth));
-    }
+    check_nesting(depth + 1, max_structure_nesting, "includes", sources, line.position);
+    check_count(++includes_, max_list_length, "files are included", sources, line.position);
     read(sources, whole_file(sources, open_beside(sources, words[1])), depth + 1);
   } else if (name == "Declare") {
     if (words.size() < 4)

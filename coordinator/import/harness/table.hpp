@@ -41,6 +41,7 @@ class LookupTable {
   void substitute(const Sources& sources, const Excerpt& arguments, std::uint32_t end_line);
   void add(const Sources& sources, const Excerpt& line, std::uint32_t end_line);
 
+  std::size_t includes_ = 0;
   std::vector<Entry> entries_;
   std::vector<Addition> additions_;
   /// The first entry with each pattern, as `key_of` writes it.

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "common/errors.hpp"
+#include "common/source/limits.hpp"
 #include "coordinator/import/lsc/parser.hpp"
 
 namespace trawl::lsc {
@@ -129,6 +130,8 @@ class FileParser {
       party.name =
           new_name([&](const std::string& name) { return place_of(charts_.parties, name) != absent; });
       if (numbered) party.instances = in_.sees("[") ? in_.instances() : Instances::from(0);
+      check_count(charts_.parties.size() + 1, max_list_length, "objects and classes", sources_,
+                  party.position);
       charts_.parties.push_back(std::move(party));
     } while (in_.accept(","));
   }
@@ -192,6 +195,7 @@ class FileParser {
                                        : constant_expression(range.contains(0) ? 0 : range.low,
                                                              std::min(variable.type.sort, Sort::integer));
     in_.require(variable.initial, variable.type);
+    check_count(charts_.variables.size() + 1, max_list_length, "variables", sources_, variable.position);
     charts_.variables.push_back(std::move(variable));
   }
 

@@ -3,15 +3,17 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <utility>
 
 #include "common/model/arithmetic.hpp"
+#include "common/source/limits.hpp"
 
 namespace trawl::lsc {
 namespace {
 
 using Kind = Expression::Kind;
 
-constexpr int max_terms = 500;
+constexpr std::size_t max_intervals = 250;
 constexpr std::size_t max_digits = 18;
 
 struct Operator {
@@ -162,7 +164,8 @@ Expression Reader::binary(int least) {
 
 Expression Reader::unary() {
   const Position start = position();
-  if (++terms_ > max_terms) fail(start, fmt::format("an expression may have {} terms at most", max_terms));
+  if (std::cmp_greater(++terms_, max_code_nesting))
+    fail(start, fmt::format("more than {} terms in an expression", max_code_nesting));
   Expression value;
   if (accept("-")) {
     Expression operand = unary();
@@ -189,9 +192,7 @@ Expression Reader::unary() {
 Expression Reader::primary() {
   const Position start = position();
   if (accept("(")) {
-    enter();
     Expression inner = binary(1);
-    leave();
     expect(")");
     inner.text = '(' + inner.text + ')';
     return inner;
@@ -253,7 +254,8 @@ Instances Reader::instances() {
       part = sees("]") || sees(",") ? Instances::from(first) : Instances::between(first, instance());
     if (part.empty()) fail(start, "this interval is empty");
     set = set | part;
-    if (set.edges().size() > max_terms) fail(start, "this list has too many intervals");
+    if (set.edges().size() > 2 * max_intervals)
+      fail(start, fmt::format("more than {} intervals in a list", max_intervals));
   } while (accept(","));
   expect("]");
   return set;

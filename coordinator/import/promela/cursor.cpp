@@ -6,12 +6,6 @@
 
 namespace trawl::promela {
 
-Nesting::Nesting(std::uint32_t& depth, const Sources& sources, Position position) : depth_(&depth) {
-  if (depth == max_nesting)
-    sources.fail(position, fmt::format("nested more than {} levels deep", max_nesting));
-  ++depth;
-}
-
 std::optional<Operator> c_operator(std::string_view symbol) {
   static constexpr auto operators = std::to_array<std::pair<std::string_view, Operator>>({
       {"||", {2, Op::logical_or}},

@@ -7,21 +7,6 @@
 
 namespace trawl::promela {
 
-/// The deepest nesting of statements, expressions, inlines or macro arguments.
-inline constexpr std::uint32_t max_nesting = 1000;
-
-/// One more level of nesting, for as long as it lives.
-class Nesting {
- public:
-  Nesting(std::uint32_t& depth, const Sources& sources, Position position);
-  Nesting(const Nesting&) = delete;
-  Nesting& operator=(const Nesting&) = delete;
-  ~Nesting() { --*depth_; }
-
- private:
-  std::uint32_t* depth_;
-};
-
 /// A binary operator of C. Higher levels bind tighter.
 struct Operator {
   int level;

@@ -58,6 +58,13 @@ Token first_token(std::string_view rest) {
 
 }  // namespace
 
+std::size_t weight(std::span<const Token> tokens) {
+  constexpr std::size_t long_token = 64;
+  std::size_t sum = 0;
+  for (const Token& token : tokens) sum += 1 + token.text.size() / long_token;
+  return sum;
+}
+
 std::string spelled(std::span<const Token> tokens) {
   std::string text;
   for (const Token& token : tokens) {
@@ -93,6 +100,8 @@ std::vector<Token> Lexer::scan(const Text& source) {
   std::vector<Token> tokens;
   bool starts_line = true;
   std::size_t previous_end = 0;
+  // After a quote that its line does not close, no later one of its kind is closed either.
+  std::array<std::size_t, 2> unclosed_until{};
   for (std::size_t at = 0; at < text.size();) {
     const std::string_view rest = text.substr(at);
     if (rest.starts_with("//")) {
@@ -107,12 +116,14 @@ std::vector<Token> Lexer::scan(const Text& source) {
       starts_line |= rest[0] == '\n';
       ++at;
     } else {
-      if (tokens.size() == max_tokens)
-        sources_->fail(position(at), "the file has more than 4 million tokens");
-      Token& token = tokens.emplace_back(first_token(rest));
+      const bool is_quote = rest[0] == '"' || rest[0] == '\'';
+      std::size_t& unclosed = unclosed_until[rest[0] == '"' ? 0 : 1];
+      Token& token = tokens.emplace_back(first_token(is_quote && at < unclosed ? rest.substr(0, 1) : rest));
+      if (is_quote && at >= unclosed && token.kind == Token::Kind::symbol) unclosed = text.find('\n', at);
       token.spaced = at != previous_end;
       token.starts_line = starts_line;
       token.position = position(at);
+      check_count(tokens.size(), max_tokens, "tokens", *sources_, token.position);
       starts_line = false;
       previous_end = at += token.text.size();
     }

@@ -7,12 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "common/source/sources.hpp"
+#include "common/source/limits.hpp"
 
 namespace trawl::promela {
-
-/// The most tokens that includes, macros or inlines may give.
-inline constexpr std::size_t max_tokens = 4'000'000;
 
 struct Token {
   enum class Kind : std::uint8_t { end, name, number, string, character, symbol };
@@ -33,6 +30,9 @@ struct Text {
   Position position;
   bool generated = false;
 };
+
+/// What `tokens` count for against `max_tokens`: a very long one counts as several.
+std::size_t weight(std::span<const Token> tokens);
 
 /// The tokens as they were written, with single spaces.
 std::string spelled(std::span<const Token> tokens);

@@ -57,6 +57,7 @@ void Macros::define(Cursor& line) {
       if (line.peek().kind != Token::Kind::name && !line.is("...")) line.expected("the name of a parameter");
       macro->parameters.push_back(line.is("...") ? "__VA_ARGS__" : line.take().text);
       macro->variadic = line.accept("...");
+      check_count(macro->parameters.size(), max_list_length, "parameters", *sources_, name.position);
     } while (!macro->variadic && line.accept(","));
     line.expect(")");
   }
@@ -85,7 +86,7 @@ std::vector<Token> Macros::expand(const std::function<Token()>& supply) {
       }
     }
     if (macro) {
-      const Nesting nesting(depth_, *sources_, token.position);
+      const Nesting nesting(depth_, *sources_, token.position, "macros");
       const Arguments given = macro->takes_arguments ? arguments(stream, token, *macro) : Arguments{};
       stream.push(macro, replacement(token, *macro, given));
     } else {
@@ -144,7 +145,7 @@ std::vector<Token> Macros::replacement(const Token& name, const Macro& macro, co
       piece = raw ? *argument : expand(*argument);
       if (!piece.empty()) piece.front().spaced = token.spaced;
     }
-    spend(piece.size() + 1, name.position);
+    spend(weight(piece) + 1, name.position);
 
     // `, ## __VA_ARGS__` drops the comma if there are no further arguments.
     const bool after_comma = pasted && macro.variadic && argument == &arguments.back() && !left_is_empty &&
@@ -189,7 +190,7 @@ Token Macros::built_in(const Token& name) {
 
 void Macros::spend(std::size_t tokens, Position position) {
   spent_ += tokens;
-  if (spent_ > max_tokens) sources_->fail(position, "macros expand to more than 4 million tokens");
+  check_count(spent_, max_tokens, "tokens come from macros", *sources_, position);
 }
 
 }  // namespace trawl::promela

@@ -106,9 +106,8 @@ Parser::Declarator Parser::declarator(const Type& type) {
   for (Leaf& leaf : result.leaves) {
     const std::uint64_t slots = leaf.channel ? leaf.channel->capacity * leaf.channel->fields.size() + 1 : 1;
     cells_ += std::uint64_t{leaf.cells()} * std::max(length, 1U) * slots + leaf.dimensions.size();
-    if (std::ranges::count(leaf.name, '.') == max_nesting) {
-      fail(result.name.position, fmt::format("records are nested more than {} deep", max_nesting));
-    }
+    check_nesting(std::ranges::count(leaf.name, '.'), max_code_nesting, "types", model_->sources,
+                  result.name.position);
     if (cells_ > max_cells) {
       fail(result.name.position, fmt::format("the declarations hold more than {} values", max_cells));
     }
@@ -227,6 +226,7 @@ void Parser::record_definition() {
     const Type declared = type();
     do {
       Declarator field = declarator(declared);
+      check_count(record.members.size() + 1, max_list_length, "fields", model_->sources, field.name.position);
       for (const auto& member : record.members) {
         if (member.first != field.name.text) continue;
         fail(field.name.position, fmt::format("'{}' already has a field '{}'", title.text, member.first));

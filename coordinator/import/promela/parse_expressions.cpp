@@ -233,12 +233,8 @@ ExpressionId Parser::make(Expression expression) {
     if (expression.kind != Kind::poll) plain_value(operand);
     expression.depth = std::max(expression.depth, (*program_)[operand].depth + 1);
   }
-  if (expression.depth > max_nesting) {
-    fail(expression.position, fmt::format("this expression is more than {} operators deep", max_nesting));
-  }
-  if (program_->expressions.size() > max_tokens) {
-    fail(expression.position, "the model has more than 4 million expressions");
-  }
+  check_nesting(expression.depth, max_code_nesting, "operators", model_->sources, expression.position);
+  check_count(program_->expressions.size(), max_tokens, "expressions", model_->sources, expression.position);
   return program_->expressions.add(std::move(expression));
 }
 

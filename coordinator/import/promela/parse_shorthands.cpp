@@ -36,8 +36,8 @@ Statement Parser::inline_call(ExpressionId result) {
         in_c ? arguments.size()
              : std::ranges::find(definition.parameters, token.text) - definition.parameters.begin();
     const std::span<const Token> piece = index < arguments.size() ? arguments[index] : std::span(&token, 1);
-    inlined_tokens_ += piece.size();
-    if (inlined_tokens_ > max_tokens) fail(title.position, "inlines expand to more than 4 million tokens");
+    inlined_tokens_ += weight(piece);
+    check_count(inlined_tokens_, max_tokens, "tokens come from inlines", model_->sources, title.position);
     for (Token each : piece) {
       each.row = token.row;
       each.position = token.position;

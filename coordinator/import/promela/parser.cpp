@@ -104,6 +104,8 @@ void Parser::begin_process(Process process) {
   if (!process_names_.emplace(process.name, process_).second) {
     fail(process.position, fmt::format("'{}' is already defined", process.name));
   }
+  check_count(process_names_.size(), max_list_length, "proctypes and claims", model_->sources,
+              process.position);
   program_->processes.add(std::move(process));
   exports_.add({});
   scopes_.push_back({.number = ++scope_count_});
@@ -140,6 +142,7 @@ void Parser::inline_definition() {
   while (!in_.accept(")")) {
     if (!definition.parameters.empty()) in_.expect(",");
     definition.parameters.push_back(name("the name of a parameter").text);
+    check_count(definition.parameters.size(), max_list_length, "parameters", model_->sources, title.position);
   }
   definition.body = in_.take_braces();
   inlines_[title.text] = std::move(definition);
@@ -149,6 +152,7 @@ void Parser::ltl_block() {
   const Position position = in_.position();
   std::string title =
       in_.is("{") ? fmt::format("ltl_{}", unnamed_ltl_blocks_++) : std::string(name("'{' or a name").text);
+  check_count(ltl_blocks_.size() + 1, max_list_length, "formulas", model_->sources, position);
   for (const auto& block : ltl_blocks_) {
     if (block.first == title) fail(position, fmt::format("there is already a formula named '{}'", title));
   }

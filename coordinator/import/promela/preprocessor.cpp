@@ -12,8 +12,6 @@
 namespace trawl::promela {
 namespace {
 
-constexpr std::size_t max_include_depth = 200;
-
 std::string_view macro_name(Cursor& line) {
   if (line.peek().kind != Token::Kind::name) line.expected("the name of a macro");
   return line.take().text;
@@ -56,13 +54,12 @@ std::vector<Token> Preprocessor::read(const Text& text) {
 
 void Preprocessor::open(FileId file, Position from) {
   if (included_once_.contains(file)) return;
-  if (open_.size() == max_include_depth) {
-    model_->sources.fail(from, fmt::format("includes are nested more than {} deep", max_include_depth));
-  }
+  check_nesting(open_.size(), max_structure_nesting, "includes", model_->sources, from);
   std::vector<Token>& tokens = scanned_[file];
+  check_count(scanned_.size(), max_list_length, "files are included", model_->sources, from);
   if (tokens.empty()) tokens = lexer_.scan(file);
-  tokens_read_ += tokens.size();
-  if (tokens_read_ > max_tokens) model_->sources.fail(from, "the includes have more than 4 million tokens");
+  tokens_read_ += weight(tokens);
+  check_count(tokens_read_, max_tokens, "tokens come from includes", model_->sources, from);
   open_.push_back({.tokens = &tokens});
 }
 

@@ -38,8 +38,10 @@ class Parser {
 
   TermPtr repetition() {
     TermPtr term = atom();
-    for (Position star = in_.position(); in_.accept("*");) term = combine(Kind::repeat, {term}, star);
-    return term;
+    const Position star = in_.position();
+    if (!in_.sees("*")) return term;
+    while (in_.accept("*")) continue;
+    return combine(Kind::repeat, {term}, star);
   }
 
   TermPtr bracketed(std::string_view closer) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/source/limits.hpp"
 #include "coordinator/import/protocol/architecture.hpp"
 #include "coordinator/import/protocol/parser.hpp"
 #include "coordinator/import/xmi/xml_file.hpp"
@@ -9,10 +10,16 @@
 namespace trawl::protocol {
 namespace {
 
+/// What all the files have given so far.
+struct Count {
+  std::size_t components = 1;
+  std::size_t definitions = 0;
+};
+
 /// Reads one file of Fractal ADL. A definition that it refers to is read by another reader.
 class FractalReader {
  public:
-  FractalReader(Sources& sources, FileId file, std::size_t& count)
+  FractalReader(Sources& sources, FileId file, Count& count)
       : sources_(sources), file_(file), count_(count), xml_(sources, file) {}
 
   void read(Component& component, int level) {
@@ -35,6 +42,7 @@ class FractalReader {
                     "several definitions at once, and definitions with arguments, are not supported");
     }
     if (name.find('/') != std::string::npos) sources_.fail(at(node), "shared components are not supported");
+    check_count(++count_.definitions, max_list_length, "definitions are included", sources_, at(node));
     // A name is looked for below this file's folder, by its packages, and then beside this file.
     std::ranges::replace(name, '.', '/');
     std::optional<FileId> file = sources_.open(beside(sources_, at(node), name + ".fractal"));
@@ -107,7 +115,7 @@ class FractalReader {
 
   /// A definition may add to a component that it inherits.
   Component& part(Component& composite, pugi::xml_node node) {
-    if (++count_ > max_components)
+    if (++count_.components > max_components)
       sources_.fail(at(node), fmt::format("more components than the limit of {}", max_components));
     const std::string name = required(node, "name");
     const auto known = std::ranges::find(composite.parts, name, &Component::name);
@@ -142,7 +150,7 @@ class FractalReader {
 
   Sources& sources_;
   FileId file_;
-  std::size_t& count_;
+  Count& count_;
   XmlFile xml_;
 };
 
@@ -150,7 +158,7 @@ class FractalReader {
 
 Component read_fractal(Sources& sources, FileId file) {
   Component root;
-  std::size_t count = 1;
+  Count count;
   FractalReader(sources, file, count).read(root, 0);
   return root;
 }

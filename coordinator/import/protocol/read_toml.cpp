@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "coordinator/import/protocol/architecture.hpp"
+#include "coordinator/import/toml_keys.hpp"
 
 namespace trawl::protocol {
 namespace {
@@ -13,7 +14,7 @@ class TomlReader {
   TomlReader(Sources& sources, FileId file) : sources_(sources), file_(file) {}
 
   Component read() {
-    refuse_long_keys();
+    refuse_long_keys(sources_, file_);
     toml::table root;
     try {
       root = toml::parse(sources_[file_].text);
@@ -31,19 +32,6 @@ class TomlReader {
     for (std::size_t i = 0; i < position.column && i < line.size(); ++i)
       position.column += (static_cast<unsigned char>(line[i]) & 0xC0U) == 0x80U ? 1 : 0;
     return position;
-  }
-
-  // The parser recurses once for each part of a dotted key, and has no limit of its own.
-  void refuse_long_keys() const {
-    constexpr int most_dots = 1000;
-    int dots = 0;
-    std::uint32_t line = 1;
-    for (const char c : sources_[file_].text) {
-      dots = std::string_view("\n?!,#").find(c) != std::string_view::npos ? 0 : dots + (c == '.');
-      if (dots > most_dots)
-        sources_.fail({file_, line, 1}, fmt::format("a key has more parts than the limit of {}", most_dots));
-      line += c == '\n';
-    }
   }
 
   template <class Type>

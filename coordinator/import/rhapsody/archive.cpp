@@ -4,12 +4,11 @@
 
 #include <algorithm>
 
+#include "common/source/limits.hpp"
 #include "coordinator/export/words.hpp"
 
 namespace trawl::rhapsody {
 namespace {
-
-constexpr int max_depth = 200;
 
 class ArchiveReader {
  public:
@@ -57,8 +56,7 @@ class ArchiveReader {
   bool starts_field() { return peek() == '-' && text_.substr(at_, 2) == "- "; }
 
   Object object(int depth) {
-    if (depth > max_depth)
-      sources_.fail(here_, fmt::format("objects nest deeper than the limit of {}", max_depth));
+    check_nesting(depth, max_structure_nesting, "objects", sources_, here_);
     Object result{.position = here_};
     advance();
     result.type = word();

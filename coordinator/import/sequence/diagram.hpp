@@ -17,7 +17,6 @@ using Index = std::uint32_t;
 inline constexpr Index absent = UINT32_MAX;
 inline constexpr std::uint64_t unbounded = UINT64_MAX;
 
-inline constexpr std::uint32_t max_nesting = 100;
 inline constexpr std::uint32_t max_operands = 60;
 inline constexpr std::uint32_t max_lifelines = 1000;
 inline constexpr std::uint32_t max_items = 100'000;

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "common/source/limits.hpp"
+
 namespace trawl::sequence {
 namespace {
 
@@ -120,11 +122,11 @@ class Expander {
   [[noreturn]] void too_large(Position position) const {
     sources_.fail(position, fmt::format("with each 'ref' written out, a diagram may have {} events and "
                                         "fragments at most, nested {} deep",
-                                        max_items, max_nesting));
+                                        max_items, max_structure_nesting));
   }
 
   void copy(const Use& use, const Item& item, Operand& into) {
-    if (++items_ > max_items || depth_ > max_nesting) too_large(item.position);
+    if (++items_ > max_items || depth_ > max_structure_nesting) too_large(item.position);
     if (item.kind == Item::Kind::occurrence) {
       if (use.diagram.occurrences[item.occurrence].message != absent || use.needed.contains(item.occurrence))
         place(use.occurrence(item.occurrence), into);

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <span>
 
+#include "common/source/limits.hpp"
 #include "coordinator/import/sequence/lower.hpp"
 #include "coordinator/import/sequence/plantuml_arrow.hpp"
 #include "coordinator/import/sequence/plantuml_labels.hpp"
@@ -227,7 +228,8 @@ class Reader {
   }
 
   void begin_fragment(std::string name, std::string label) {
-    if (open_.size() > max_nesting) fail(fmt::format("fragments nest more than {} deep", max_nesting));
+    if (open_.size() > max_structure_nesting)
+      fail(fmt::format("fragments are nested more than {} deep", max_structure_nesting));
     Item item{.position = position_, .operands = std::vector<Operand>(1)};
     label = labels_.without_constraint(std::move(label), item, diagram_);
     // PlantUML has no keyword for some operators, so people write `group strict`.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "common/source/limits.hpp"
+
 namespace trawl::sequence {
 namespace {
 
@@ -26,12 +28,12 @@ class Evaluator {
     while (!broken_) {
       const auto op = std::ranges::find_if(levels.at(level), [&](auto mark) { return cursor_.accept(mark); });
       if (op == levels.at(level).end()) break;
-      value = applied(*op, value, chain(level + 1));
+      value = applied(*op, std::move(value), chain(level + 1));
     }
     return value;
   }
 
-  std::string applied(std::string_view op, const std::string& left, const std::string& right) {
+  std::string applied(std::string_view op, std::string left, const std::string& right) {
     if (op == "||") return truth(is_true(left) || is_true(right));
     if (op == "&&") return truth(is_true(left) && is_true(right));
     const std::optional<std::int64_t> a = literal_value(left);
@@ -40,7 +42,7 @@ class Evaluator {
       std::int64_t result = 0;
       if (!a || !b) {
         broken_ |= op == "-" || left.size() + right.size() > max_source_bytes;
-        return left + right;
+        return std::move(left) + right;
       }
       broken_ |=
           op == "+" ? __builtin_add_overflow(*a, *b, &result) : __builtin_sub_overflow(*a, *b, &result);
@@ -57,7 +59,7 @@ class Evaluator {
     }
     const bool negates = cursor_.accept("!");
     if (negates || cursor_.accept("(")) {
-      broken_ |= ++depth_ > max_nesting;
+      broken_ |= ++depth_ > max_code_nesting;
       if (broken_) return "";
       const std::string value = negates ? operand() : chain(0);
       --depth_;

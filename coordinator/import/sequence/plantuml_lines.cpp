@@ -7,12 +7,12 @@
 #include <span>
 #include <utility>
 
+#include "common/source/limits.hpp"
 #include "coordinator/import/sequence/plantuml_expression.hpp"
 
 namespace trawl::sequence {
 namespace {
 
-constexpr std::size_t max_includes = 1000;
 constexpr std::size_t max_called_lines = 1'000'000;
 
 /// A comment in `/'` and `'/` starts a line or ends one.
@@ -179,9 +179,8 @@ class Preprocessor {
     if (name == "newline") return "\\n";
     const bool tests = name == "not" || name == "variable_exists" || name == "function_exists";
     if (!tests || arguments.size() != 1) refuse('%' + name, position);
-    enter(position);
+    const Nesting nesting(depth_, sources_, position, "macros");
     const std::string argument = require(arguments[0], position);
-    --depth_;
     const bool holds = name == "not" ? !is_true(argument) : is_defined(argument);
     return holds ? "1" : "0";
   }
@@ -195,14 +194,9 @@ class Preprocessor {
                   fmt::format("'{}' is not supported; write it out with 'plantuml -preproc'", what));
   }
 
-  void enter(Position position) {
-    if (++depth_ > max_nesting)
-      sources_.fail(position, fmt::format("macros nest more than {} deep", max_nesting));
-  }
-
   /// What a function returns, or else the macro's lines. It is a copy, since its body may define it again.
   std::string call(Macro macro, const std::vector<std::string>& arguments, Position position) {
-    enter(position);
+    const Nesting nesting(depth_, sources_, position, "macros");
     called_lines_ += macro.body.size() + 1;
     if (called_lines_ > max_called_lines) sources_.fail(position, "the text grows too long here");
     std::map<std::string, std::optional<std::string>> swapped;
@@ -222,7 +216,6 @@ class Preprocessor {
     lines_.resize(first);
     conditions_.resize(conditions);
     swap_values(swapped);
-    --depth_;
     return result;
   }
 
@@ -257,7 +250,7 @@ class Preprocessor {
 
   bool condition(const std::string& name, LineCursor& cursor, bool active, Position position) {
     if (name == "if" || name == "ifdef" || name == "ifndef") {
-      if (conditions_.size() == max_nesting) sources_.fail(position, "conditions nest too deeply");
+      check_nesting(conditions_.size() + 1, max_code_nesting, "conditions", sources_, position);
       const bool holds = active && (name == "if" ? is_true(require(cursor.rest(), position))
                                                  : is_defined(cursor.word()) == (name == "ifdef"));
       if (active && name != "if" && !cursor.done()) refuse('!' + name + " of several names", position);
@@ -295,6 +288,7 @@ class Preprocessor {
       rest = {end + 1, rest.end()};
     }
     std::vector<Macro>& overloads = macros_[name];
+    check_count(overloads.size() + 1, max_list_length, "definitions of one macro", sources_, position);
     overloads.insert(overloads.begin(), std::move(macro));
   }
 
@@ -336,9 +330,8 @@ class Preprocessor {
     const std::optional<FileId> file = sources_.open((folder / path).lexically_normal());
     if (!file) sources_.fail(position, fmt::format("no such file: {}", path));
     if (std::ranges::count(open_, *file) > 0) sources_.fail(position, "this file includes itself");
-    if (++includes_ > max_includes || open_.size() == max_nesting)
-      sources_.fail(position,
-                    fmt::format("more than {} includes, or {} in one another", max_includes, max_nesting));
+    check_count(++includes_, max_list_length, "files are included", sources_, position);
+    check_nesting(open_.size(), max_structure_nesting, "includes", sources_, position);
     // Each diagram of the file includes afresh.
     const auto diagram =
         std::ranges::count_if(lines_, [](const Line& line) { return line.text.starts_with("@start"); });

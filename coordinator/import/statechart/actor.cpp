@@ -134,8 +134,10 @@ StmtId Actor::after_firing() {
 
 std::vector<const Route*> Actor::triggered(const Message& message) const {
   std::vector<std::string> keys{"", message.signal};
-  for (std::size_t dot = 0; (dot = message.signal.find('.', dot + 1)) != std::string::npos;)
-    keys.push_back(message.signal.substr(0, dot));
+  for (std::size_t dot = 0; (dot = message.signal.find('.', dot + 1)) != std::string::npos;) {
+    if (std::string prefix = message.signal.substr(0, dot); by_signal_.contains(prefix))
+      keys.push_back(std::move(prefix));
+  }
   if (const auto declared = out_.system.signals.find(message.signal); declared != out_.system.signals.end())
     keys.insert(keys.end(), declared->second.generals.begin(), declared->second.generals.end());
   std::set<const Route*> named;

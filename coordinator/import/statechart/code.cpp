@@ -17,6 +17,8 @@ using xlia::Statement;
 using xlia::Token;
 using Form = Expression::Kind;
 
+constexpr int most_nested_do_loops = 8;
+
 bool is_word(const Token& token) { return token.kind == Token::Kind::word; }
 
 /// Whether the token only introduces a declaration, an object or a qualified name.
@@ -134,6 +136,13 @@ Action communication(const Statement& statement) {
   return action;
 }
 
+/// The body of a `do` is written out twice, so each `do` around a statement doubles it.
+int nested_do_loops(const Statement& statement) {
+  int inner = 0;
+  for (const Statement& part : statement.body) inner = std::max(inner, nested_do_loops(part));
+  return inner + (statement.kind == Statement::Kind::loop && statement.text == "do" ? 1 : 0);
+}
+
 /// Throws InputError at a statement that charts have no meaning for.
 void append(const Statement& statement, Block& block) {
   using Kind = Statement::Kind;
@@ -155,7 +164,7 @@ void append(const Statement& statement, Block& block) {
   } else if (statement.kind == Kind::branch) {
     action.kind = Action::Kind::branch;
     for (const Statement& inner : statement.body) action.blocks.push_back(converted({inner}));
-  } else if (statement.kind == Kind::loop) {
+  } else if (statement.kind == Kind::loop && nested_do_loops(statement) <= most_nested_do_loops) {
     if (statement.text == "do") append(statement.body[0], block);
     action.kind = Action::Kind::loop;
     action.blocks = {converted(statement.body)};

@@ -7,6 +7,7 @@
 
 #include "common/model/builder.hpp"
 #include "coordinator/import/import.hpp"
+#include "coordinator/import/operator_depths.hpp"
 #include "coordinator/import/statechart/chart.hpp"
 
 namespace trawl::statechart {
@@ -101,8 +102,10 @@ class Emitter : public Builder {
   ExprId given_up();
   /// Adds the doubts.
   void conclude();
+  void check_depth(ExprId expr, Position position) { operator_depths_.check(model(), expr, position); }
 
  private:
+  OperatorDepths operator_depths_;
   StmtId become_unsure();
   StmtId give_up();
 

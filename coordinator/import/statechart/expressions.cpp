@@ -14,8 +14,7 @@ namespace {
 using Form = Expression::Kind;
 using Kind = Type::Kind;
 
-/// Of operands in a row, and of constants and operations that are defined by one another.
-constexpr std::size_t max_chain = 1000;
+/// Of constants and operations that are defined by one another.
 constexpr std::size_t max_expansions = 16;
 constexpr std::int64_t max_power = 64;
 
@@ -47,6 +46,12 @@ Value Expressions::plain(ExprId expr) {
 }
 
 std::optional<Value> Expressions::value(const Expression& expression) {
+  const std::optional<Value> result = by_form(expression);
+  if (result) out_.check_depth(result->expr, expression.position);
+  return result;
+}
+
+std::optional<Value> Expressions::by_form(const Expression& expression) {
   out_.at(expression.position);
   switch (expression.kind) {
     case Form::integer: return plain(out_.number(expression.text, Sort::integer));
@@ -66,15 +71,16 @@ std::optional<Value> Expressions::value(const Expression& expression) {
   }
 }
 
+std::optional<ExprId> Expressions::tested(const Expression& expression, const std::optional<Value>& known) {
+  if (const auto slot = data_.find(chart_, path_of(expression));
+      slot && slot->name.starts_with(parameter_prefix))
+    out_.facts.charts[chart_].tested.insert(slot->name);
+  return known ? std::optional(out_.all({known->defined, known->expr})) : std::nullopt;
+}
+
 std::optional<ExprId> Expressions::truth(const Expression& expression) {
   const bool negates = expression.kind == Form::unary && expression.text == "!";
-  if (!negates && !is_connective(expression)) {
-    if (const auto slot = data_.find(chart_, path_of(expression));
-        slot && slot->name.starts_with(parameter_prefix))
-      out_.facts.charts[chart_].tested.insert(slot->name);
-    const std::optional<Value> tested = value(expression);
-    return tested ? std::optional(out_.all({tested->defined, tested->expr})) : std::nullopt;
-  }
+  if (!negates && !is_connective(expression)) return tested(expression, value(expression));
   std::vector<ExprId> parts;
   for (const Expression& operand : expression.operands) {
     if (const std::optional<ExprId> part = truth(operand)) parts.push_back(*part);
@@ -134,20 +140,22 @@ std::optional<Value> Expressions::unary(const Expression& expression) {
   return combine(expression.text, plain(out_.constant(0)), *operand);
 }
 
-std::optional<Value> Expressions::chain(const Expression& expression) {
-  const std::vector<Expression>& operands = expression.operands;
-  if (is_connective(expression)) {
+std::optional<Value> Expressions::connective(const Expression& expression) {
+  std::vector<ExprId> parts;
+  for (const Expression& operand : expression.operands) {
+    const std::optional<Value> known = is_connective(operand) ? std::nullopt : value(operand);
     // In ECMAScript, these give one of their operands.
-    const auto is_boolean = [&](const Expression& operand) {
-      const std::optional<Value> known = is_connective(operand) ? std::nullopt : value(operand);
-      return !known || known->kind == Kind::boolean;
-    };
-    if (out_.system.is_scxml && !std::ranges::all_of(operands, is_boolean)) return std::nullopt;
-    const std::optional<ExprId> result = truth(expression);
-    return result ? std::optional(plain(*result)) : std::nullopt;
+    if (out_.system.is_scxml && known && known->kind != Kind::boolean) return std::nullopt;
+    if (const auto part = is_connective(operand) ? truth(operand) : tested(operand, known))
+      parts.push_back(*part);
   }
-  if (operands.size() > max_chain)
-    out_.refuse(expression.position, fmt::format("more than {} operands in a row", max_chain));
+  if (parts.size() < expression.operands.size()) return std::nullopt;
+  return plain(expression.names[0].text == "&&" ? out_.all(parts) : out_.any(parts));
+}
+
+std::optional<Value> Expressions::chain(const Expression& expression) {
+  if (is_connective(expression)) return connective(expression);
+  const std::vector<Expression>& operands = expression.operands;
   std::optional<Value> result = value(operands[0]);
   for (std::size_t i = 1; i < operands.size(); ++i) {
     const std::optional<Value> next = value(operands[i]);

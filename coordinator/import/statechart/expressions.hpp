@@ -49,6 +49,10 @@ class Expressions {
 
  private:
   Value plain(ExprId expr);
+  std::optional<Value> by_form(const Expression& expression);
+  /// The truth of `expression`, whose value is `known`.
+  std::optional<ExprId> tested(const Expression& expression, const std::optional<Value>& known);
+  std::optional<Value> connective(const Expression& expression);
   std::optional<Value> named(const Expression& expression);
   std::optional<Value> datum(const Slot& slot, ExprId index);
   std::optional<Value> item(const Expression& expression);

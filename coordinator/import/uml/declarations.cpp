@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/source/limits.hpp"
+
 namespace trawl::uml {
 
 using namespace statechart;
@@ -55,6 +57,8 @@ std::vector<Element> Declarations::lineage(Element classifier) {
     for (const Element generalization : Element(found[next]).children("generalization")) {
       const Element general = document_.follow(generalization, "general");
       if (general && std::ranges::count(found, general) == 0) found.push_back(general);
+      if (found.size() > max_structure_nesting + 1)
+        document_.fail(classifier, fmt::format("more than {} ancestors", max_structure_nesting));
     }
   }
   return found;

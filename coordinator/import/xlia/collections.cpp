@@ -16,7 +16,7 @@ constexpr std::uint32_t largest_unrolled = 4;
 }  // namespace
 
 void Storage::make_room(Type& collection, std::uint64_t wanted) const {
-  for (auto times = std::ranges::count(outgrown_, collection.key); times > 0 && wanted <= max_cells;
+  for (auto times = std::ranges::count(outgrown_, collection.key); times > 0 && wanted <= max_values;
        --times) {
     wanted *= growth;
   }
@@ -125,7 +125,7 @@ void Storage::remove(const Place& collection, ExprId index) {
   } else {
     if (index != last) {
       if (shift_counter_ == none<VarId>)
-        shift_counter_ = out_->scratch("shifted", Sort::integer, {0, max_cells});
+        shift_counter_ = out_->scratch("shifted", Sort::integer, {0, max_values});
       out_->emit(out_->assign(shift_counter_, index));
       count_up(shift_counter_, last, out_->capture([&] { shift(out_->load(shift_counter_)); }));
     }

@@ -9,9 +9,7 @@ namespace trawl::xlia {
 namespace {
 
 void check_count(const Emitter& out, const std::vector<StmtId>& operands, Position position) {
-  if (operands.size() > max_expanded_nesting) {
-    out.refuse(position, fmt::format("more than {} ranks or ordered operands", max_expanded_nesting));
-  }
+  check_count(operands.size(), max_code_nesting, "ranks or ordered operands", out.model().sources, position);
 }
 
 }  // namespace

@@ -31,20 +31,8 @@ Nesting Emitter::nest(Position position) {
   if (++expansions_ + model().stmts.size() > max_expansions) {
     refuse(position, fmt::format("the model expands to more than {} operations", max_expansions));
   }
-  return {depth_, max_expanded_nesting, model().sources, position};
-}
-
-void Emitter::check_depth(ExprId expr, Position position) {
-  while (expr_depths_.size() <= index_of(expr)) {
-    std::uint32_t depth = 0;
-    for (const ExprId operand : model().exprs[ExprId(expr_depths_.size())].operands) {
-      if (operand != none<ExprId>) depth = std::max(depth, expr_depths_[index_of(operand)] + 1);
-    }
-    expr_depths_.push_back(depth);
-  }
-  if (expr_depths_[index_of(expr)] > max_expanded_nesting) {
-    refuse(position, fmt::format("this expression is more than {} operators deep", max_expanded_nesting));
-  }
+  return {depth_, model().sources, position, "routines, pseudo-states and the code in them",
+          max_expanded_nesting};
 }
 
 void Emitter::warn(Position position, std::string_view cause) {

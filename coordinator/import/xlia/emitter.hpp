@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/model/builder.hpp"
+#include "coordinator/import/operator_depths.hpp"
 #include "coordinator/import/xlia/limits.hpp"
 
 namespace trawl::xlia {
@@ -45,7 +46,7 @@ class Emitter : public Builder {
 
   /// One more level of expansion. It refuses models that expand too deeply or too much.
   Nesting nest(Position position);
-  void check_depth(ExprId expr, Position position);
+  void check_depth(ExprId expr, Position position) { operator_depths_.check(model(), expr, position); }
 
   [[noreturn]] void refuse(Position position, std::string_view cause) const {
     model().sources.fail(position, cause);
@@ -57,7 +58,7 @@ class Emitter : public Builder {
   Position position_;
   std::uint32_t depth_ = 0;
   std::uint64_t expansions_ = 0;
-  std::vector<std::uint32_t> expr_depths_;
+  OperatorDepths operator_depths_;
   std::set<Position> warned_;
 };
 

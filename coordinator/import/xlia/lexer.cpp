@@ -60,6 +60,7 @@ class Lexer {
       token_ = {.position = here(), .begin = at_};
       if (at_ < text_.size()) read_token();
       token_.end = at_;
+      check_count(tokens.size(), max_tokens, "tokens", *sources_, token_.position);
       tokens.push_back(token_);
     } while (token_.kind != Token::Kind::end);
     return tokens;

@@ -201,8 +201,8 @@ const Type* Code::type(const TypeSyntax& syntax, const std::string& name) {
       return delay_.type != nullptr ? delay_.type : storage_->add(std::move(result));
     case TypeSyntax::Kind::array: {
       const std::int64_t count = integer_constant(syntax.bounds[0]);
-      if (count < 1 || std::cmp_greater(count, max_cells)) {
-        out_->refuse(syntax.bounds[0].position, fmt::format("an array has 1 to {} items", max_cells));
+      if (count < 1 || std::cmp_greater(count, max_values)) {
+        out_->refuse(syntax.bounds[0].position, fmt::format("an array has 1 to {} items", max_values));
       }
       result = {.kind = Type::Kind::array,
                 .element = type(*syntax.element),

@@ -229,7 +229,7 @@ TypePointer Parser::type() {
   TypePointer result = share(element_type());
   std::vector<Expression> extents;
   while (accept("[")) {
-    if (extents.size() == max_syntax_nesting) refuse("an array of so many dimensions");
+    check_count(extents.size() + 1, max_code_nesting, "dimensions", *sources_, peek().position);
     extents.push_back(expression());
     expect("]");
   }

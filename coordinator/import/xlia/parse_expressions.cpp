@@ -157,7 +157,7 @@ Expression Parser::path(std::string_view what) {
   Expression result = start(Kind::name);
   name(what);
   for (std::uint32_t parts = 1; accept("."); ++parts) {
-    if (parts == max_syntax_nesting) refuse(fmt::format("a name of more than {} parts", parts));
+    check_count(parts + 1, max_code_nesting, "parts in a name", *sources_, peek().position);
     result = around(Kind::member, std::move(result));
     result.position = peek().position;
     result.text = name(what).text;

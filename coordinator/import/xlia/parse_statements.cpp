@@ -191,9 +191,7 @@ Statement Parser::communication() {
 Statement Parser::if_statement() {
   Statement result{.kind = Kind::branch, .position = next().position};
   do {
-    if (result.body.size() == max_expanded_nesting) {
-      refuse(fmt::format("an 'if' of more than {} cases", max_expanded_nesting));
-    }
+    check_count(result.body.size() + 1, max_code_nesting, "cases in an 'if'", *sources_, peek().position);
     result.expressions.push_back(expression());
     result.body.push_back(block());
     if (sees("else") && sees("if", 1)) {

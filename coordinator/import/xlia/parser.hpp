@@ -45,7 +45,7 @@ class Parser {
   void skip_description();
   [[noreturn]] void expected(std::string_view what) const;
   [[noreturn]] void refuse(std::string_view construct) const;
-  Nesting nest() { return {depth_, max_syntax_nesting, *sources_, peek().position}; }
+  Nesting nest() { return {depth_, *sources_, peek().position}; }
 
   // parse_expressions.cpp
   Expression expression();

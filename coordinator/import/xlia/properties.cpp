@@ -40,22 +40,19 @@ std::string text_of(const Model& model, const Expression& first, const Expressio
   return model.sources[first.position.file].text.substr(first.begin, last.end - first.begin);
 }
 
-// Binary connectives group to the right.
+// Binary connectives group to the right, so each operand is a level deeper than the one before.
 FormulaId formula(Model& model, const Expression& expression,
-                  const std::function<ExprId(const Expression&)>& condition) {
+                  const std::function<ExprId(const Expression&)>& condition, std::size_t depth = 0) {
+  check_nesting(depth, max_code_nesting, "operators", model.sources, expression.position);
   auto& formulas = model.formulas;
   const std::string text = text_of(model, expression, expression);
   if (!is_temporal(expression)) return formulas.add({.atom = condition(expression), .text = text});
   const std::vector<Expression>& operands = expression.operands;
-  if (operands.size() > max_syntax_nesting) {
-    model.sources.fail(expression.position,
-                       fmt::format("more than {} temporal operands in a row", max_syntax_nesting));
-  }
-  FormulaId result = formula(model, operands.back(), condition);
+  FormulaId result = formula(model, operands.back(), condition, depth + operands.size());
   if (operands.size() == 1) return formulas.add({.kind = kind_of(expression), .left = result, .text = text});
   for (std::size_t i = operands.size() - 1; i-- > 0;) {
     result = formulas.add({.kind = connective(expression.names[i].text),
-                           .left = formula(model, operands[i], condition),
+                           .left = formula(model, operands[i], condition, depth + i + 1),
                            .right = result,
                            .text = text_of(model, operands[i], operands.back())});
   }

@@ -31,20 +31,17 @@ const Type* Storage::add(Type type) {
     type.cells = length + type.capacity * type.element->cells;
     type.depth = type.element->depth + 1;
   }
-  if (type.cells > max_cells || type.capacity > max_cells) {
-    out_->refuse(out_->position(), fmt::format("'{}' needs more than {} cells", type.name, max_cells));
+  if (type.cells > max_values || type.capacity > max_values) {
+    out_->refuse(out_->position(), fmt::format("'{}' needs more than {} cells", type.name, max_values));
   }
-  if (type.depth > max_syntax_nesting) {
-    out_->refuse(out_->position(),
-                 fmt::format("types are nested more than {} levels deep", max_syntax_nesting));
-  }
+  check_nesting(type.depth, max_code_nesting, "types", out_->model().sources, out_->position());
   return &types_.emplace_back(std::move(type));
 }
 
 Place Storage::allocate(const Type* type, const std::string& name, Role role, MachineId owner) {
   allocated_ += type->cells;
-  if (allocated_ > max_cells) {
-    out_->refuse(out_->position(), fmt::format("the model needs more than {} cells", max_cells));
+  if (allocated_ > max_values) {
+    out_->refuse(out_->position(), fmt::format("the model needs more than {} cells", max_values));
   }
   const VarId first{out_->model().variables.size()};
   add_variables(*type, {.name = name, .role = role, .owner = owner, .position = out_->position()},

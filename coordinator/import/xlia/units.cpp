@@ -97,7 +97,7 @@ Units::Units(const Sources& sources, const MachineSyntax& system) : sources_(&so
 
 Unit& Units::add(const MachineSyntax& written, Unit* parent, std::uint32_t depth) {
   const Position position = written.name.position;
-  const Nesting nesting(depth, max_syntax_nesting, *sources_, position);
+  const Nesting nesting(depth, *sources_, position, "machines and states", max_structure_nesting);
   if (units_.size() == max_units)
     sources_->fail(position, fmt::format("more than {} machines and states", max_units));
   Unit& unit = units_.emplace_back(Unit{.syntax = &written, .name = written.name, .parent = parent});

@@ -6,6 +6,8 @@
 #include <bit>
 #include <set>
 
+#include "common/source/limits.hpp"
+
 namespace trawl {
 namespace {
 
@@ -47,13 +49,13 @@ XmlFile::XmlFile(const Sources& sources, FileId file)
 }
 
 void XmlFile::refuse_malformed(pugi::xml_node element, int depth) const {
-  if (depth > max_xml_depth)
-    fail(element, fmt::format("elements nest deeper than the limit of {}", max_xml_depth));
+  check_nesting(depth, max_structure_nesting, "elements", sources_, at(element));
   std::set<std::string_view> names;
   for (const pugi::xml_attribute attribute : element.attributes()) {
     if (!names.insert(attribute.name()).second)
       fail(element, fmt::format("this is no XML: the attribute '{}' is given twice", attribute.name()));
   }
+  check_count(names.size(), max_list_length, "attributes", sources_, at(element));
   for (const pugi::xml_node child : elements_in(element)) refuse_malformed(child, depth + 1);
 }
 

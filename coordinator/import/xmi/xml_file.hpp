@@ -9,10 +9,8 @@
 
 namespace trawl {
 
-inline constexpr int max_xml_depth = 200;
-
 /// A parsed XML file whose nodes know their positions. No entity is expanded but XML's own five, and
-/// elements nest no deeper than `max_xml_depth`, so readers may recurse.
+/// elements nest no deeper than `max_structure_nesting`, so readers may recurse.
 class XmlFile {
  public:
   /// Throws InputError. Text that is not UTF-8 is read as Latin-1.

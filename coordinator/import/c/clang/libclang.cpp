@@ -1,6 +1,7 @@
 #include "coordinator/import/c/clang/libclang.hpp"
 
 #include <dlfcn.h>
+#include <cstdlib>
 
 #include "common/errors.hpp"
 
@@ -8,6 +9,8 @@ namespace trawl::c {
 namespace {
 
 void* load() {
+  // Otherwise it parses on a thread of its own, whose stack holds fewer than a thousand brackets.
+  setenv("LIBCLANG_NOTHREADS", "1", 1);
   void* library = dlopen(TRAWL_LIBCLANG, RTLD_LAZY | RTLD_LOCAL);
   if (library == nullptr) {
     throw Failure("trawl: error: reading C needs " TRAWL_LIBCLANG

@@ -6,6 +6,7 @@
 
 #include "common/errors.hpp"
 #include "coordinator/import/c/clang/reader.hpp"
+#include "coordinator/import/c/clang/supervision.hpp"
 #include "coordinator/import/c/library.hpp"
 
 namespace trawl::c {
@@ -82,8 +83,9 @@ class Compilation {
   Parsed attempt() {
     const std::string path = sources_[unit_.file].path;
     const std::string stand_ins = "-idirafter" + std::string(stand_in_folder);
+    const std::string brackets = "-fbracket-depth=" + std::to_string(max_code_nesting);
     std::vector<const char*> arguments{
-        "-xc",           "-std=gnu17",          "-Wno-everything", "-fno-builtin", "-fbracket-depth=1024",
+        "-xc",           "-std=gnu17",          "-Wno-everything", "-fno-builtin", brackets.c_str(),
         "-resource-dir", TRAWL_CLANG_RESOURCES, "-include",        prelude_path,   stand_ins.c_str()};
     for (const std::string& flag : unit_.flags) arguments.push_back(flag.c_str());
     std::vector<CXUnsavedFile> files;
@@ -165,9 +167,11 @@ Program parse(const std::vector<Unit>& units, Sources& sources, std::vector<std:
   Program program;
   Linkage linkage;
   const auto add = [&](const Unit& unit, void (Reader::*read)()) {
-    Compilation compilation(unit, sources, warnings);
-    const Parsed parsed = compilation.run();
-    (Reader(parsed.get(), sources, linkage, program).*read)();
+    supervise_clang(std::string(sources[unit.file].path), [&] {
+      Compilation compilation(unit, sources, warnings);
+      const Parsed parsed = compilation.run();
+      (Reader(parsed.get(), sources, linkage, program).*read)();
+    });
   };
   for (const Unit& unit : units) add(unit, &Reader::read);
   if (std::ranges::any_of(program.functions, [](const Function& function) {

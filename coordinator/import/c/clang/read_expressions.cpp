@@ -52,12 +52,13 @@ ExpressionId Reader::add(Expression expression) {
 }
 
 ExpressionId Reader::expression(CXCursor cursor) {
-  const Descent descent(*this, cursor);
+  const Position start = start_of(cursor);
+  const Nesting nesting = nest(start);
   if (cursor.kind == CXCursor_InitListExpr) return initialiser(cursor, type_of(cursor));
   std::vector<CXCursor> parts = children(cursor);
   if (cursor.kind != CXCursor_StmtExpr) std::erase_if(parts, std::not_fn(is_expression));
   if (cursor.kind == CXCursor_ParenExpr) return expression(parts.at(0));
-  Expression made{.type = type_of(cursor), .position = start_of(cursor), .end = end_of(cursor)};
+  Expression made{.type = type_of(cursor), .position = start, .end = end_of(cursor)};
   fill(made, cursor, parts);
   const bool is_value = made.kind > Kind::dereference && made.kind != Kind::unmodelled;
   if (is_value) made.type = decayed(made.type);

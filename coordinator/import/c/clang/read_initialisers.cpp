@@ -27,7 +27,7 @@ ExpressionId Reader::initialiser(CXCursor cursor, TypeId type) {
 }
 
 void Reader::fill_list(Expression& list, CXCursor cursor, const Field& whole) {
-  const Descent descent(*this, cursor);
+  const Nesting nesting = nest(list.position);
   const std::vector<CXCursor> items = children(cursor);
   if (program_[whole.type].kind == Type::Kind::handle) {
     for (const CXCursor item : items) {

@@ -53,8 +53,8 @@ std::vector<unsigned> clauses_in(const std::string& text) {
 }  // namespace
 
 StatementId Reader::statement(CXCursor cursor) {
-  const Descent descent(*this, cursor);
   Statement made{.position = start_of(cursor), .end = end_of(cursor)};
+  const Nesting nesting = nest(made.position);
   if (is_expression(cursor)) {
     made.kind = Kind::expression;
     made.expression = expression(cursor);

@@ -7,8 +7,6 @@
 namespace trawl::c {
 namespace {
 
-constexpr int max_nesting = 3000;
-
 constexpr std::array<std::string_view, 13> handles{"pthread_mutex_t",
                                                    "pthread_cond_t",
                                                    "pthread_rwlock_t",
@@ -52,13 +50,6 @@ Position Locator::operator()(CXSourceLocation location) const {
   if (other != files_.end()) return {other->second, position.line, position.column};
   const auto own = files_.find(real);
   return own == files_.end() ? Position{} : Position{own->second, line, position.column};
-}
-
-Reader::Descent::Descent(Reader& reader, CXCursor cursor) : reader_(reader) {
-  if (++reader.depth_ > max_nesting) {
-    reader.sources_.fail(reader.start_of(cursor),
-                         "nested more than " + std::to_string(max_nesting) + " levels deep");
-  }
 }
 
 Reader::Reader(CXTranslationUnit unit, const Sources& sources, Linkage& linkage, Program& program)
@@ -131,7 +122,7 @@ TypeId Reader::type(CXType given) {
 }
 
 Type Reader::described(CXType canonical) {
-  const Descent descent(*this, CLANG(getTypeDeclaration)(canonical));
+  const Nesting nesting = nest(start_of(CLANG(getTypeDeclaration)(canonical)));
   Type made{.kind = Type::Kind::unmodelled, .name = text_of(CLANG(getTypeSpelling)(canonical))};
   // libclang crashes if it is asked for the size of a built-in function's type.
   if (made.name == "<builtin fn type>") return {.kind = Type::Kind::function, .name = made.name};

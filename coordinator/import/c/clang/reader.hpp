@@ -5,6 +5,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "common/source/limits.hpp"
 #include "coordinator/import/c/clang/libclang.hpp"
 #include "coordinator/import/c/syntax.hpp"
 
@@ -37,16 +38,9 @@ class Reader {
 
  private:
   /// Guards the stack, here and in all that walks the tree.
-  class Descent {
-   public:
-    Descent(Reader& reader, CXCursor cursor);
-    ~Descent() { --reader_.depth_; }
-    Descent(const Descent&) = delete;
-    Descent& operator=(const Descent&) = delete;
-
-   private:
-    Reader& reader_;
-  };
+  Nesting nest(Position position) {
+    return {depth_, sources_, position, "statements or expressions", max_expanded_nesting};
+  }
 
   /// An aggregate that an initialiser list is filling.
   struct Level {
@@ -117,7 +111,7 @@ class Reader {
   FunctionId current_ = none<FunctionId>;
   CXCursor current_cursor_{};
   bool supplying_ = false;
-  int depth_ = 0;
+  std::uint32_t depth_ = 0;
 };
 
 }  // namespace trawl::c

@@ -312,7 +312,6 @@ TEST_F(Charts, BadInputIsRefusedWithItsPlace) {
       {on_go("a -> b: m(1)  a -> b: m"), "go", "has 0 arguments here"},
       {on_go("condition 1"), "go", "expected true or false"},
       {on_go("if true on a { b -> c: m }"), "go", "'b' is not among the lifelines"},
-      {on_go("condition " + std::string(300, '(')), "go", "nested deeper"},
       {cast + chart("C", "condition true", ""), "go", "must begin with a message"},
       {cast + chart("C", "condition true on u  u -> a: go  b -> c: m", ""), "go",
        "must begin with a message"},

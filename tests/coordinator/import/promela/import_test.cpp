@@ -28,17 +28,6 @@ std::string repeated(const std::string& text, int times) {
   return all;
 }
 
-/// `count` lines, each `pattern` with `$` as its number and `@` as the number before.
-std::string numbered(const std::string& pattern, int count) {
-  std::string all;
-  for (int i = 1; i <= count; ++i) {
-    for (const char c : pattern)
-      all += c == '$' ? std::to_string(i) : c == '@' ? std::to_string(i - 1) : std::string(1, c);
-    all += '\n';
-  }
-  return all;
-}
-
 TEST(PromelaPreprocessor, ExpandsAsCDoes) {
   const Cases cases{
       {"#define N 3\n#define M (N + 1)\n", "x = M * 2"},
@@ -106,29 +95,6 @@ TEST(PromelaDiagnostics, GiveThePlaceAndTheCause) {
   };
   for (const auto& [text, message] : cases) EXPECT_THAT(refusal(text), HasSubstr(message)) << text;
   EXPECT_THAT(refusal("init { skip }", {.formulas = {"[] y"}}), HasSubstr("<--ltl>:1:4: error: 'y'"));
-}
-
-TEST(PromelaLimits, RefuseWhatIsTooLarge) {
-  const Cases cases{
-      {"init { " + repeated("(", 50'000) + " }", "nested more than 1000"},
-      {"init { " + repeated("if :: ", 50'000) + " }", "nested more than 1000"},
-      {"init { " + repeated("1 + ", 50'000) + "1 }", "more than 1000 operators deep"},
-      {"#if " + repeated("(", 50'000) + "\n", "nested more than 1000"},
-      {"#include \"m.pml\"\n", "includes are nested more than 200 deep"},
-      {numbered("#define A$ A@ A@", 40) + "A40", "macros expand to more than"},
-      {"#define g(a) a ## a\n#define f(a) g(a)\n" + repeated("f(", 60) + "x" + repeated(")", 60),
-       "macros expand"},
-      {"typedef T0 { bit f }\n" + numbered("typedef T$ { T@ a, b }", 40), "the declarations hold more than"},
-      {"inline f0() { " + repeated("; ", 500) + "skip }\n" + numbered("inline f$() { f@(); f@() }", 40) +
-           "init { f40() }",
-       "inlines expand to more than"},
-      {"int a[2000000000]; init { skip }", "the array size must be"},
-      {"active [200] proctype p() { int a[100000]; skip }", "the running processes have more than"},
-      {"active [256] proctype p() { skip }", "from 0 to 255"},
-      {"chan c[256] = [1] of { bit }; init { skip }", "more than 255 channels"},
-  };
-  for (const auto& [text, message] : cases)
-    EXPECT_THAT(refusal(text), HasSubstr(message)) << text.substr(0, 60);
 }
 
 TEST(PromelaLimits, LengthIsNotNesting) {

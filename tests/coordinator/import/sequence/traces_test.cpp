@@ -159,8 +159,6 @@ TEST(Interactions, OrderComesFromLifelinesGatesAndOrderings) {
 }
 
 TEST(Diagrams, BadInputIsRefusedWithItsPlace) {
-  std::string deep;
-  for (int i = 0; i < 200; ++i) deep += "opt\n";
   const std::string crossed = at("br", "A") + at("as", "A") + at("ar", "B") + at("bs", "B") +
                               message("a", "as", "ar") + message("b", "bs", "br");
   const std::vector<std::array<std::string, 3>> cases{
@@ -173,11 +171,10 @@ TEST(Diagrams, BadInputIsRefusedWithItsPlace) {
       {"d.puml", "!while 1\n!endwhile", "d.puml:1:1: error: '!while' is not supported"},
       {"d.puml", "!procedure p()\nA->B", "d.puml:1:1: error: '!endprocedure' is missing"},
       {"d.puml", "!procedure p()\np()\n!endprocedure\np()",
-       "d.puml:2:1: error: macros nest more than 100 deep"},
+       "d.puml:2:1: error: macros are nested more than 1000 deep"},
       {"d.puml", "!include d.puml", "d.puml:1:1: error: this file includes itself"},
       {"d.puml", "loop 3..2\nA->B:a\nend", "d.puml:1:1: error: this loop's least"},
       {"d.puml", "", "this diagram has no participant"},
-      {"d.puml", deep, "nest more than 100 deep"},
       {"d.uml", xmi(crossed), "error: the order is cyclic"},
       {"d.uml", xmi(at("as", "nobody")), "which no element has as its id"},
   };

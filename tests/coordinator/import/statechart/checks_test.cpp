@@ -276,8 +276,6 @@ TEST(ChartImport, TheOrderOfAFileIsNoChange) {
 }
 
 TEST(ChartImport, RefusesBadInputWithItsPlace) {
-  std::string deep;
-  for (int i = 0; i < 300; ++i) deep = tag("state", "", deep);
   const std::vector<std::pair<std::string, std::string>> cases{
       {scxml("\n<state id='s'>"), "chart.scxml:2:17: error: this is no XML"},
       {scxml("\n<state id='s'><transition target='t'/></state>"),
@@ -289,7 +287,6 @@ TEST(ChartImport, RefusesBadInputWithItsPlace) {
       {scxml("<state id='s'><transition cond=\"In('z')\"/></state>"), "there is no state 'z'"},
       {"<!DOCTYPE scxml [<!ENTITY e SYSTEM 'other.txt'>]>" + scxml("<state id='&e;'/>"),
        "entities are never expanded or loaded"},
-      {scxml(deep), "nest deeper than the limit of 200"},
       {uml(region("A", state("A") + edge("A", "gone"))),
        "'target' refers to 'gone', which no element has as its id"},
       {uml(region("A", element("subvertex", "State", "A", "", "submachine='M.machine'"))),

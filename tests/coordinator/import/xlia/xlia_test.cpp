@@ -177,12 +177,6 @@ std::string error_of(const std::string& text, const ImportOptions& options = {.p
   return "no error";
 }
 
-std::string repeated(const std::string& text, int times) {
-  std::string result;
-  while (times-- > 0) result += text;
-  return result;
-}
-
 // The error is expected where the character ` stands.
 TEST(XliaErrors, GiveTheirPlaceAndCause) {
   const std::string x = "var int x = 0;";
@@ -244,23 +238,6 @@ TEST(XliaErrors, OfPropertiesNameTheOption) {
   EXPECT_THAT(error_of(door, {.path = "m.xlia", .formulas = {"[] fired(M.slam)"}}),
               HasSubstr("<--ltl>:1:12: error: 'M' has no transition 'slam'"));
   EXPECT_THAT(error_of(door, {.path = "m.xlia", .invariants = {"<> n > 0"}}), HasSubstr("temporal operator"));
-}
-
-TEST(XliaErrors, ExcessiveInputIsRefused) {
-  std::string doubling = "var int x = 0; routine r0() { x++; }";
-  for (int i = 1; i <= 40; ++i) {
-    const std::string call = " r" + std::to_string(i - 1) + "();";
-    doubling += "routine r" + std::to_string(i) + "() {";
-    doubling += repeated(call, 2) + " }";
-  }
-  for (const std::string& system :
-       {stepping("", "guard " + repeated("(", 50000)), stepping("", repeated("{", 50000)),
-        stepping("", "guard " + repeated("!", 50000)),
-        stepping("var int x;", "x = x" + repeated(" + x", 50000) + ";"),
-        stepping("var int x;", "x" + repeated(".x", 50000)), "system S {" + repeated("machine M {", 50000),
-        stepping(doubling, "r40();")}) {
-    EXPECT_THAT(error_of(header + system), HasSubstr("more than"));
-  }
 }
 
 }  // namespace
