@@ -1,6 +1,7 @@
 #include "storage/run_folder.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cctype>
@@ -93,8 +94,10 @@ std::uint64_t RunFolder::bytes() const {
   std::error_code vanished;  // The files of a live run come and go.
   for (fs::recursive_directory_iterator entry(path_, vanished), end; entry != end;
        entry.increment(vanished)) {
-    const std::uint64_t size = entry->file_size(vanished);
-    if (!vanished) total += size;
+    // Runs that share a file count a share of it each, so that their sizes add up.
+    struct stat file {};
+    if (lstat(entry->path().c_str(), &file) == 0 && S_ISREG(file.st_mode) && file.st_nlink > 0)
+      total += file.st_size / file.st_nlink;
   }
   return total;
 }

@@ -6,6 +6,7 @@
 
 #include "common/errors.hpp"
 #include "coordinator/campaign/reports.hpp"
+#include "coordinator/export/output_file.hpp"
 #include "coordinator/export/words.hpp"
 #include "coordinator/run/trace_record.hpp"
 
@@ -210,14 +211,12 @@ void Runner::edit(const std::string& name, const Fields& fields) const {
   const Board now = board();
   if (now.list->file.path.empty())
     throw InputError("this is a model; only a campaign file can take new properties");
-  const fs::path path = fs::canonical(given_.path);
+  const std::string& path = given_.path;
   const std::optional<std::string> old_text = file_contents(path);
   const std::string text = with_property(old_text.value_or(""), name, fields);
   load_checklist(given_, now.folder, text);
   if (file_contents(path) != old_text) throw InputError("the file has just changed on disk; save again");
-  const fs::perms permissions = fs::status(path).permissions();
-  replace_file(path, {text}, Durability::synced);
-  fs::permissions(path, permissions);
+  rewrite_file(path, text);
 }
 
 }  // namespace trawl::campaign

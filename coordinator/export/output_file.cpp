@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "common/errors.hpp"
+#include "storage/files.hpp"
 
 namespace trawl {
 
@@ -27,6 +28,14 @@ void write_output(const std::string& path, std::string_view text) {
   file.write(text.data(), static_cast<std::streamsize>(text.size()));
   file.close();
   if (!file) throw Failure(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+}
+
+void rewrite_file(const std::string& path, std::string_view text) {
+  if (!std::filesystem::exists(path)) return write_output(path, text);
+  const std::filesystem::path real = std::filesystem::canonical(path);
+  const std::filesystem::perms permissions = std::filesystem::status(real).permissions();
+  replace_file(real, {text}, Durability::synced);
+  std::filesystem::permissions(real, permissions);
 }
 
 }  // namespace trawl

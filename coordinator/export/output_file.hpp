@@ -11,4 +11,8 @@ void require_writable(const std::string& path);
 /// Throws Failure.
 void write_output(const std::string& path, std::string_view text);
 
+/// For a file that the user edits too: it is never half written, and keeps its permissions and the symbolic
+/// links to it. Throws Failure.
+void rewrite_file(const std::string& path, std::string_view text);
+
 }  // namespace trawl

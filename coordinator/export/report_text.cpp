@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "common/search/counters.hpp"
 #include "coordinator/export/reports.hpp"
 #include "coordinator/export/words.hpp"
 #include "coordinator/export/worker_figures.hpp"
@@ -198,10 +199,7 @@ std::string_view name_of(Verdict verdict) {
 }
 
 std::optional<double> share_without_z3(const Counters& counters) {
-  const auto count = [&](const char* name) {
-    const auto found = counters.find(name);
-    return found == counters.end() ? 0.0 : static_cast<double>(found->second);
-  };
+  const auto count = [&](const char* name) { return static_cast<double>(count_of(counters, name)); };
   if (count("solver.guards") == 0) return std::nullopt;
   return 1 - count("solver.z3_guards") / count("solver.guards");
 }

@@ -92,16 +92,7 @@ std::vector<std::string> update_tables(const harness::Survey& survey) {
 
   std::vector<std::string> written;
   for (const auto& [path, text] : texts) require_writable(written.emplace_back(path));
-  for (const auto& [path, text] : texts) {
-    if (!fs::exists(path)) {
-      write_output(path, text);
-      continue;
-    }
-    const fs::path real = fs::canonical(path);
-    const fs::perms permissions = fs::status(real).permissions();
-    replace_file(real, {text}, Durability::synced);
-    fs::permissions(real, permissions);
-  }
+  for (const auto& [path, text] : texts) rewrite_file(path, text);
   return written;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/errors.hpp"
+#include "common/search/counters.hpp"
 #include "storage/search_folder.hpp"
 #include "worker/search/plan.hpp"
 #include "worker/search/swarm.hpp"
@@ -39,8 +40,7 @@ void qualify(const Job& job, Results& results) {
                   [](const auto& entry) { return entry.first.kind == Subject::Kind::obligation; });
   }
   // An edge of a symbolic graph may exist for only some of a node's values.
-  const auto guards = results.counters.find("solver.guards");
-  if (guards != results.counters.end() && guards->second > 0) {
+  if (count_of(results.counters, "solver.guards") > 0) {
     results.counters["open.guards on unknowns, which may strand some values"] = 1;
   }
   if (!has_owners(job)) results.counters["open.a tree, in which this analysis cannot be made"] = 1;

@@ -5,6 +5,7 @@
 #include "common/change/comparison.hpp"
 #include "common/change/transition_code.hpp"
 #include "common/errors.hpp"
+#include "common/search/counters.hpp"
 #include "storage/step_files.hpp"
 #include "worker/reuse/carry_over.hpp"
 #include "worker/reuse/steppers.hpp"
@@ -158,10 +159,7 @@ Reuse take_over(const Request& request, const RunFolder& run, std::uint32_t numb
 }
 
 Reuse with_counts(Reuse reuse, const SearchOptions& options, const Results& results) {
-  const auto count = [&](const char* name) {
-    const auto found = results.counters.find(name);
-    return found == results.counters.end() ? 0 : found->second;
-  };
+  const auto count = [&](const char* name) { return count_of(results.counters, name); };
   // In a tree every edge leads to a node of its own, and most nodes are never expanded.
   const bool tree = options.merge == Merge::none && count(kept_counter) > 0;
   reuse.kept = std::min(tree ? count(kept_edges_counter) + 1 : count(kept_counter), results.states);

@@ -5,6 +5,7 @@
 #include "common/errors.hpp"
 #include "coordinator/run/conductor.hpp"
 #include "coordinator/run/memory_budget.hpp"
+#include "coordinator/run/stopwatch.hpp"
 #include "storage/search_folder.hpp"
 #include "worker/reuse/old_steps.hpp"
 #include "worker/search/run_lanes.hpp"
@@ -25,10 +26,10 @@ Checkpoint coordinate(const Start& start, Transport& transport, Watcher& watcher
   constexpr double progress_interval = 0.25;
   const SearchFolder folder(start.folder);
   Conductor conductor(start, transport, [&](const Checkpoint& checkpoint) { folder.commit(checkpoint); });
-  const auto began = std::chrono::steady_clock::now();
+  const Stopwatch stopwatch;
   try {
     for (double shown = 0;;) {
-      const double now = Seconds(std::chrono::steady_clock::now() - began).count();
+      const double now = stopwatch.seconds();
       if (watcher.wants_stop()) conductor.interrupt();
       const double due = conductor.work(now);
       if (conductor.result()) return *conductor.result();

@@ -95,6 +95,8 @@ TEST(RunFolder, NumbersFindsAndRemovesRuns) {
     EXPECT_EQ(run.read("report"), std::nullopt);
     EXPECT_EQ(run.bytes(), 4);
   }
+  std::filesystem::create_hard_link(store / "1-peterson/request", store / "10-peterson/shared");
+  EXPECT_EQ(RunFolder::open(store, "1").bytes() + RunFolder::open(store, "10").bytes(), 4);
 
   RunFolder run = RunFolder::open(store, "9");
   for (const std::uint32_t number : {10, 2}) run.search(number).create({});

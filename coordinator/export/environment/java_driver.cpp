@@ -6,6 +6,7 @@
 #include "common/errors.hpp"
 #include "coordinator/export/environment/java_runtime.hpp"
 #include "coordinator/export/environment/script.hpp"
+#include "coordinator/export/source_text.hpp"
 #include "coordinator/import/protocol/ports.hpp"
 
 namespace trawl::protocol {
@@ -42,15 +43,6 @@ std::string_view java_type(Type type) {
          : type == Type::boolean  ? "boolean"
          : type == Type::rational ? "double"
                                   : "String";
-}
-
-std::string java_string(std::string_view text) {
-  std::string result = "\"";
-  for (const char c : text) {
-    const bool plain = static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\';
-    result += plain ? std::string(1, c) : fmt::format("\\{:03o}", static_cast<int>(c));
-  }
-  return result + '"';
 }
 
 class JavaWriter {
@@ -116,7 +108,7 @@ class JavaWriter {
 
   [[nodiscard]] std::string constant(const Literal& value, Type type) const {
     const std::string& text = value.spelling;
-    if (value.sort == Sort::text) return java_string(text);
+    if (value.sort == Sort::text) return string_literal(text);
     if (type == Type::boolean) return text;
     const std::size_t slash = text.find('/');
     if (type == Type::rational)
@@ -164,8 +156,8 @@ class JavaWriter {
     for (const Action& request : requests) {
       const Action response{request.method, true, true};
       out.open(fmt::format("public {} {{", declaration(request)));
-      out.line(fmt::format("EnvThreads.post({});", java_string(request.text())));
-      out.line(fmt::format("EnvThreads.await({});", java_string(response.text())));
+      out.line(fmt::format("EnvThreads.post({});", string_literal(request.text())));
+      out.line(fmt::format("EnvThreads.await({});", string_literal(response.text())));
       for (const std::string& result : drawn(response)) out.line(fmt::format("return {};", result));
       out.close("}");
     }
@@ -204,7 +196,7 @@ class JavaWriter {
     std::vector<std::string> ways;
     for (const Actions& signs : script.signs) {
       std::vector<std::string> events;
-      for (const Action& sign : signs) events.push_back(java_string(sign.text()));
+      for (const Action& sign : signs) events.push_back(string_literal(sign.text()));
       ways.push_back(fmt::format("new String[] {{{}}}", fmt::join(events, ", ")));
     }
     return fmt::format("EnvThreads.announced({}, {})", script.may_end, fmt::join(ways, ", "));
@@ -212,7 +204,7 @@ class JavaWriter {
 
   void emit(const Action& action) {
     const auto post = [](const Action& event) {
-      return fmt::format("EnvThreads.post({});", java_string(event.text()));
+      return fmt::format("EnvThreads.post({});", string_literal(event.text()));
     };
     out_.line(action.response ? post(action)
                               : fmt::format("EnvThreads.request(() -> {{ {} {} }});", call(action),
@@ -223,7 +215,7 @@ class JavaWriter {
     switch (script.kind) {
       case Kind::emit: return emit(script.action);
       case Kind::await:
-        return out_.line(fmt::format("EnvThreads.await({});", java_string(script.action.text())));
+        return out_.line(fmt::format("EnvThreads.await({});", string_literal(script.action.text())));
       case Kind::call: return out_.line(call(script.action));
       case Kind::sequence:
         for (const Script& part : script.parts) statement(part);
@@ -269,7 +261,7 @@ std::map<std::string, std::string> java_driver(const Driver& driver, const std::
   if (!std::ranges::all_of(component_class, in_name) ||
       std::isdigit(static_cast<unsigned char>(component_class[0])) != 0) {
     throw InputError(fmt::format("trawl: error: {} is no name for a Java class; give one with --class",
-                                 java_string(component_class)));
+                                 string_literal(component_class)));
   }
   return JavaWriter(driver).write(component_class);
 }

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include <deque>
-#include <filesystem>
 
 #include "coordinator/export/environment/script.hpp"
+#include "coordinator/export/source_text.hpp"
 #include "coordinator/import/protocol/ports.hpp"
 
 namespace trawl::protocol {
@@ -48,11 +48,10 @@ class PromelaWriter {
   void channels() {
     const Component& component = driver_.component;
     if (!component.implementation.empty() && language_for({component.implementation}).name == "promela") {
-      const std::string path = std::filesystem::absolute(component.implementation).lexically_normal();
-      if (path.find_first_of("\"\\\n") != std::string::npos) {
+      const auto line = include_line(component.implementation);
+      if (!line)
         driver_.sources.fail(component.implementation_position, "Promela cannot include a file of this name");
-      }
-      return head_.line(fmt::format("#include \"{}\"", path));
+      return head_.line(*line);
     }
     std::set<std::string> ports;
     for (const Action& action : alphabet_) {

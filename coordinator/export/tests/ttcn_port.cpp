@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "coordinator/export/source_text.hpp"
 #include "coordinator/export/tests/ttcn.hpp"
 #include "coordinator/export/tests/ttcn_runtime.hpp"
 
@@ -13,23 +14,15 @@ std::string in_cpp(const std::string& name) {
   return doubled;
 }
 
-std::string cpp_text(const std::string& text) {
-  std::string literal = "\"";
-  for (const unsigned char byte : text) {
-    const bool plain = byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '?';
-    literal += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\{:03o}", byte);
-  }
-  return literal + '"';
-}
-
 std::string names_of(const Field& field) {
   std::string text = "Names{";
-  for (const auto& [number, name] : field.names) text += fmt::format("{{{}, {}}}, ", cpp_text(name), number);
+  for (const auto& [number, name] : field.names)
+    text += fmt::format("{{{}, {}}}, ", string_literal(name), number);
   return text + '}';
 }
 
 std::string sender(const Port& port, const std::string& type) {
-  std::string line = "std::string(" + cpp_text(log_line(port, {})) + ')';
+  std::string line = "std::string(" + string_literal(log_line(port, {})) + ')';
   for (std::size_t i = 0; i < port.fields.size(); ++i) {
     line += fmt::format(" +\n             \"{}\" + spell(message.v{}(), {})", i == 0 ? "(" : ", ", i + 1,
                         names_of(port.fields[i]));
@@ -40,7 +33,7 @@ std::string sender(const Port& port, const std::string& type) {
 
 std::string receiver(const Port& port, const std::string& type) {
   std::string text = fmt::format("  if (words[0] == {} && words.size() == {}) {{\n    {} message{};\n",
-                                 cpp_text(log_line(port, {})), port.fields.size() + 1, type,
+                                 string_literal(log_line(port, {})), port.fields.size() + 1, type,
                                  port.fields.empty() ? "(NULL_VALUE)" : "");
   for (std::size_t i = 0; i < port.fields.size(); ++i) {
     text += fmt::format("    if (!parse(words[{0}], {1}, message.v{0}())) return false;\n", i + 1,

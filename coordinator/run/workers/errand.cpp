@@ -1,7 +1,6 @@
 #include "coordinator/run/workers/errand.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -12,6 +11,7 @@
 #include "coordinator/testing/verdict_judge.hpp"
 #include "partition/mpi/job.hpp"
 #include "partition/mpi/survey.hpp"
+#include "storage/temporary_folder.hpp"
 
 namespace trawl {
 
@@ -77,37 +77,13 @@ Json ask_ranks(const Json& errand) {
   return answer_together(errand);
 }
 
-/// Where the first rank finds the order and leaves the answers. On another host, it sees the working folder.
-class Mailroom {
- public:
-  explicit Mailroom(const fs::path& base)
-      : path_(fs::absolute(base / fmt::format(".trawl-errand-{}", getpid()))) {
-    remove_path(path_);
-    make_folder(path_);
-  }
-  ~Mailroom() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-  Mailroom(const Mailroom&) = delete;
-  Mailroom& operator=(const Mailroom&) = delete;
-
-  [[nodiscard]] const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
-};
-
 Json launch_ranks(const Json& errand, const Placement& placement) {
   constexpr std::size_t most_output = 2000;
-  if (!placement.hostfile.empty() && access(placement.hostfile.c_str(), R_OK) != 0)
-    throw InputError(fmt::format("{}: error: cannot read: {}", placement.hostfile, std::strerror(errno)));
   const MpiScratch scratch;
-  const Mailroom room(placement.hostfile.empty() ? scratch.path() : ".");
+  // The first rank finds the order here and leaves the answers. On another host, it sees the working folder.
+  const TemporaryFolder room((placement.hostfile.empty() ? scratch.path() : "") / ".trawl-errand-");
   replace_file(room.path() / order_file, {bytes_of(errand)}, Durability::synced);
-  CommandLine command = mpirun_command(placement, room.path(), scratch);
-  *(command.arguments.end() - 3) = errand_flag;
-  ChildProcess mpirun(command);
+  ChildProcess mpirun(mpirun_command(placement, room.path(), scratch, errand_flag));
   std::string output;
   for (bool more = true; more;) {
     more = !mpirun.status();

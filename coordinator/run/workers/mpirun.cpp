@@ -7,7 +7,6 @@
 #include <cstring>
 
 #include "common/errors.hpp"
-#include "coordinator/run/workers/orders.hpp"
 #include "partition/mpi/job.hpp"
 
 namespace trawl {
@@ -18,7 +17,10 @@ using namespace std::chrono_literals;
 
 constexpr const char* scratch_lock = "launcher.lock";
 
-void remove_abandoned(const fs::path& base, const std::string& prefix) {
+/// How the path of a new scratch folder starts. Removes those that no launcher holds any more.
+fs::path scratch_prefix() {
+  const fs::path base = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : fs::temp_directory_path();
+  const std::string prefix = fmt::format("trawl-mpi-{}-", getuid());
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(base, ignored)) {
     if (!entry.path().filename().string().starts_with(prefix)) continue;
@@ -26,6 +28,7 @@ void remove_abandoned(const fs::path& base, const std::string& prefix) {
     const bool is_new = entry.last_write_time(ignored) > fs::file_time_type::clock::now() - 10s;
     if (!is_new && !is_locked(entry.path() / scratch_lock)) fs::remove_all(entry.path(), ignored);
   }
+  return base / prefix;
 }
 
 /// After an upgrade has replaced the file, local workers can still run the image of this process.
@@ -76,27 +79,16 @@ CommandLine for_hydra(const Placement& placement) {
 
 }  // namespace
 
-MpiScratch::MpiScratch() {
-  const fs::path base = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : fs::temp_directory_path();
-  const std::string prefix = fmt::format("trawl-mpi-{}-", getuid());
-  remove_abandoned(base, prefix);
-  std::string pattern = base / (prefix + "XXXXXX");
-  if (mkdtemp(pattern.data()) == nullptr) {
-    throw Failure(fmt::format("cannot make a folder in {}: {}", base.string(), std::strerror(errno)));
-  }
-  path_ = pattern;
-  lock_ = lock_file(path_ / scratch_lock, Sharing::exclusive, 0s);
-}
+MpiScratch::MpiScratch()
+    : folder_(scratch_prefix()), lock_(lock_file(path() / scratch_lock, Sharing::exclusive, 0s)) {}
 
-MpiScratch::~MpiScratch() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
-CommandLine mpirun_command(const Placement& placement, const std::string& folder, const MpiScratch& scratch) {
+CommandLine mpirun_command(const Placement& placement, const std::string& folder, const MpiScratch& scratch,
+                           const char* flag) {
+  if (!placement.hostfile.empty() && access(placement.hostfile.c_str(), R_OK) != 0)
+    throw InputError(fmt::format("{}: error: cannot read: {}", placement.hostfile, std::strerror(errno)));
   CommandLine command = mpi::is_open_mpi() ? for_open_mpi(placement, scratch) : for_hydra(placement);
   if (placement.workers != 0) add(command.arguments, {"-np", std::to_string(placement.workers)});
-  add(command.arguments, {own_program(), worker_flag, folder, std::to_string(placement.threads)});
+  add(command.arguments, {own_program(), flag, folder, std::to_string(placement.threads)});
   return command;
 }
 

@@ -4,6 +4,8 @@
 
 #include "coordinator/run/launch.hpp"
 #include "coordinator/run/workers/child_process.hpp"
+#include "coordinator/run/workers/orders.hpp"
+#include "storage/temporary_folder.hpp"
 
 namespace trawl {
 
@@ -12,18 +14,16 @@ namespace trawl {
 class MpiScratch {
  public:
   MpiScratch();
-  ~MpiScratch();
-  MpiScratch(const MpiScratch&) = delete;
-  MpiScratch& operator=(const MpiScratch&) = delete;
 
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const std::filesystem::path& path() const { return folder_.path(); }
 
  private:
-  std::filesystem::path path_;
+  TemporaryFolder folder_;
   Descriptor lock_;
 };
 
-/// Starts this program as the workers of the search in `folder`.
-CommandLine mpirun_command(const Placement& placement, const std::string& folder, const MpiScratch& scratch);
+/// Starts this program as workers. `flag` tells them what `folder` holds. Throws InputError.
+CommandLine mpirun_command(const Placement& placement, const std::string& folder, const MpiScratch& scratch,
+                           const char* flag = worker_flag);
 
 }  // namespace trawl

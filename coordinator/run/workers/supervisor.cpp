@@ -1,11 +1,9 @@
 #include "coordinator/run/workers/supervisor.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
-
-#include <cstring>
 
 #include "common/wire/search_codec.hpp"
+#include "coordinator/run/stopwatch.hpp"
 #include "coordinator/run/workers/attempt.hpp"
 #include "coordinator/run/workers/orders.hpp"
 #include "storage/sealed_file.hpp"
@@ -14,15 +12,8 @@
 namespace trawl {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr int most_relaunches = 100;
 constexpr int most_relaunches_from_one_checkpoint = 8;
-
-void require_readable(const std::string& hostfile) {
-  if (hostfile.empty() || access(hostfile.c_str(), R_OK) == 0) return;
-  throw InputError(fmt::format("{}: error: cannot read: {}", hostfile, std::strerror(errno)));
-}
 
 /// Empty if the search ran to its end, else what went wrong. No worker is left when it returns.
 std::optional<std::string> launch(const Start& start, const Placement& placement, Watcher& watcher) {
@@ -39,9 +30,8 @@ std::optional<std::string> launch(const Start& start, const Placement& placement
 }  // namespace
 
 Checkpoint supervise_workers(const Start& start, const Placement& placement, Watcher& watcher) {
-  require_readable(placement.hostfile);
   const SearchFolder folder(start.folder);
-  const auto began = Clock::now();
+  const Stopwatch stopwatch;
   Start next = start;
   for (int relaunches = 0, fruitless = 0;; ++relaunches, ++fruitless) {
     const std::optional<std::string> mishap = launch(next, placement, watcher);
@@ -52,8 +42,7 @@ Checkpoint supervise_workers(const Start& start, const Placement& placement, Wat
       fruitless = 0;
     }
 
-    const double seconds_left =
-        start.budget.seconds - std::chrono::duration<double>(Clock::now() - began).count();
+    const double seconds_left = start.budget.seconds - stopwatch.seconds();
     const bool timed = start.budget.seconds > 0;
     // Workers that are stopped while they still load a checkpoint commit no other.
     if (next.from && (watcher.wants_stop() || (timed && seconds_left <= 0))) {
