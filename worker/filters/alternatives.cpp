@@ -1,3 +1,4 @@
+#include "common/model/walk.hpp"
 #include "common/node/records.hpp"
 #include "worker/filters/built_in.hpp"
 #include "worker/search/plan.hpp"
@@ -29,6 +30,17 @@ class AlternativesFilter final : public Filter {
       }
       listed_ += context_.results.counters["alternatives.violated." + std::to_string(number)]++ == 0;
     }
+  }
+
+  /// The number of the alternative, which is what its digits read.
+  [[nodiscard]] VarId divider() const override {
+    if (digits_.empty()) return none<VarId>;
+    const Model& model = context_.job.model;
+    const ExprId digit = model.predicates[PredicateId(digits_[0])].condition;
+    for (const ExprId id : reachable_expressions(model, {digit})) {
+      if (model.exprs[id].op == Op::load) return model.exprs[id].variable;
+    }
+    return none<VarId>;
   }
 
  private:

@@ -47,6 +47,8 @@ class Filter {
   virtual void inspect(Expansion& /*expansion*/) {}
   /// In the weighted order, nodes with the highest sum go first.
   virtual std::int64_t weight(const Word* /*node*/) { return 0; }
+  /// A variable that few steps change, if it knows one. Its value may then pick a node's owner.
+  [[nodiscard]] virtual VarId divider() const { return none<VarId>; }
 };
 
 using FilterMaker =

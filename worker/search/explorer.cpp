@@ -30,6 +30,17 @@ std::uint64_t share(std::uint64_t limit, std::uint64_t used, const Exchange& exc
   return left / exchange.lanes() + (exchange.self() < left % exchange.lanes());
 }
 
+/// Children then mostly stay with their parent's owner. It needs enough values for the lanes to even out.
+void divide_by(VarId divider, const Model& model, Exchange& exchange) {
+  constexpr std::int64_t least_for_each_lane = 64;
+  if (divider == none<VarId> || model.variables[divider].range.high < least_for_each_lane * exchange.lanes())
+    return;
+  if (const auto layout = Layout::of(model)) {
+    const Field& field = layout->fields[divider];
+    exchange.own_by(field.offset / 64, ~Word{0} >> (64 - field.bits) << field.offset % 64);
+  }
+}
+
 std::size_t batch_size(const SearchOptions& options, RecordFormat format) {
   // Other orders mean what they say only node by node.
   if (options.order != "bfs" || options.max_nodes != unlimited) return 1;
@@ -58,6 +69,7 @@ Explorer::Explorer(const Start& start, Stepper& stepper, Exchange& exchange, Nod
   const std::size_t frontier_bytes = has_owners(job_) ? max_bytes / 8 : max_bytes;
   if (has_owners(job_)) {
     visited_ = make_spilling_set(format_, spill_, max_bytes - frontier_bytes, [this] { return make_set(); });
+    for (const auto& filter : filters_) divide_by(filter->divider(), job_.model, exchange);
     if (start.from) visited_->expect(start.from->results.states / exchange.lanes());
     if (!format_.node.symbolic() && !format_.has_depth()) recent_.emplace(format_.node.fixed_words);
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "common/errors.hpp"
-#include "common/model/walk.hpp"
 #include "common/node/layout.hpp"
 #include "worker/search/ancestry.hpp"
 #include "worker/search/plan.hpp"
@@ -30,23 +29,6 @@ Parcel::Kind outbox_kind(Phase phase) {
   }
 }
 
-/// Alternatives share no nodes. Where there are enough of them to even out, each has one owner, so that its
-/// nodes need not travel.
-void deal_alternatives(const Job& job, Exchange& exchange) {
-  constexpr std::int64_t least_for_each_lane = 64;
-  const auto filter = std::ranges::find(job.options.filters, "alternatives", &FilterSpec::name);
-  if (filter == job.options.filters.end() || filter->arguments.size() < 2 || !has_owners(job)) return;
-  const auto layout = Layout::of(job.model);
-  const ExprId digit = job.model.predicates[PredicateId(filter->arguments[1])].condition;
-  for (const ExprId id : reachable_expressions(job.model, {digit})) {
-    const VarId number = job.model.exprs[id].variable;
-    if (!layout || number == none<VarId>) continue;
-    if (job.model.variables[number].range.high < least_for_each_lane * exchange.lanes()) continue;
-    const Field& field = layout->fields[number];
-    exchange.own_by(field.offset / 64, ~Word{0} >> (64 - field.bits) << field.offset % 64);
-  }
-}
-
 std::size_t probe_bytes(const Workshop& workshop) {
   return workshop.start.job.options.probe ? workshop.bytes_per_lane / 8 : 0;
 }
@@ -62,7 +44,6 @@ Lane::Lane(const Workshop& workshop, Address self)
                 workshop.bytes_per_lane - probe_bytes(workshop)),
       scouting_(job_.options.probe || scouts_only(job_.options)),
       checkpoint_(workshop.start.from ? workshop.start.from->number : 0) {
-  deal_alternatives(job_, exchange_);
   orders_.paused = true;
 }
 
