@@ -156,16 +156,36 @@ inline bool parse(const std::string& text, const Names&, FLOAT& value) {
   return !text.empty() && *end == 0;
 }
 
+inline std::string utf8(long code) {
+  const int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+  std::string bytes(1, (char)((more ? 0xFF80 >> more : 0) | code >> 6 * more));
+  for (int left = more; left-- > 0;) bytes += (char)(0x80 | (code >> 6 * left & 0x3F));
+  return bytes;
+}
+
+// What stands between the quotes of `text`, with the escapes of JSON.
+inline std::string unquoted(const std::string& text) {
+  const auto unit = [&](size_t at) { return strtol(text.substr(at, 4).c_str(), 0, 16); };
+  const std::string letters = "ntrbf";
+  std::string bytes;
+  for (size_t i = 1; i + 1 < text.size(); ++i) {
+    if (text[i] != '\\') {
+      bytes += text[i];
+    } else if (text[++i] != 'u') {
+      bytes += letters.find(text[i]) < letters.size() ? "\n\t\r\b\f"[letters.find(text[i])] : text[i];
+    } else if (unit(i + 1) >> 10 == 0x36 && i + 11 < text.size()) {
+      bytes += utf8(0x10000 + ((unit(i + 1) & 0x3FF) << 10 | (unit(i + 7) & 0x3FF))), i += 10;
+    } else {
+      bytes += utf8(unit(i + 1)), i += 4;
+    }
+  }
+  return bytes;
+}
+
 inline bool parse(const std::string& text, const Names&, CHARSTRING& value) {
   if (text.size() < 2 || text[0] != '"' || text[text.size() - 1] != '"') return false;
   std::string result;
-  for (size_t i = 1; i + 1 < text.size(); ++i) {
-    int byte = (unsigned char)text[i];
-    if (byte == '\\') {
-      const char letter = text[++i];
-      byte = letter == 'n' ? '\n' : letter == 't' ? '\t' : letter == 'r' ? '\r' : letter;
-      if (letter == 'u') byte = strtol(text.substr(i + 1, 4).c_str(), 0, 16), i += 4;
-    }
+  for (const unsigned char byte : unquoted(text)) {
     char escape[12];
     snprintf(escape, sizeof escape, byte < ' ' || byte > '~' || byte == '\\' ? "\\x%02x" : "%c", byte);
     result += escape;

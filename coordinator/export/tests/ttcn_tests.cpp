@@ -91,19 +91,23 @@ class CaseWriter {
                        message, notes, then);
   }
 
-  /// An output may have been on its way when the last input was sent.
-  [[nodiscard]] bool may_have_crossed(PortId port) const {
-    if (stage_ == 0 || suite_.interface.ports[events_[stage_ - 1].port].direction != Direction::input)
-      return false;
-    return stages_[stage_ - 1].allowed.contains(port);
+  /// The earlier stages from which an output may still be on its way: inputs can follow each other at once.
+  [[nodiscard]] std::vector<std::size_t> crossings(PortId port) const {
+    std::vector<std::size_t> crossed;
+    for (std::size_t stage = stage_; stage-- > 0;) {
+      if (suite_.interface.ports[events_[stage].port].direction != Direction::input) break;
+      if (stages_[stage].allowed.contains(port)) crossed.push_back(stage);
+      if (!timed() || events_[stage].delay != "0") break;
+    }
+    return crossed;
   }
 
   std::string judgement(PortId port, const char* if_allowed) {
     const auto found = here().allowed.find(port);
     std::string allowed = permitted(found == here().allowed.end() ? Value::boolean(false) : found->second);
-    if (may_have_crossed(port)) {
-      Value earlier = stages_[stage_ - 1].allowed.at(port);
-      const std::vector<Value> then = oracle_.values(stage_ - 1, port);
+    for (const std::size_t stage : crossings(port)) {
+      Value earlier = stages_[stage].allowed.at(port);
+      const std::vector<Value> then = oracle_.values(stage, port);
       const std::vector<Value> now = oracle_.values(stage_, port);
       for (std::size_t i = 0; i < now.size(); ++i)
         earlier = replace_symbol(oracle_.run().terms(), earlier, then[i], now[i]);
@@ -117,7 +121,7 @@ class CaseWriter {
   std::string strays(const char* if_allowed) {
     std::string text;
     for (const PortId port : suite_.interface.ports.ids()) {
-      if (!here().allowed.contains(port) && !may_have_crossed(port)) continue;
+      if (!here().allowed.contains(port) && crossings(port).empty()) continue;
       text += branch(port, names_.messages[port] + ":?", judgement(port, if_allowed));
     }
     return text + fmt::format("    [] sut.receive {{ judge({}, {}, {}); }}\n",
