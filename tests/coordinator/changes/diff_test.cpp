@@ -1,14 +1,9 @@
-#include <gmock/gmock.h>
-
-#include <nlohmann/json.hpp>
-
-#include "tests/support/trawl_command.hpp"
+#include "tests/support/command_test.hpp"
 
 namespace trawl::testing {
 namespace {
 
 using ::testing::ElementsAre;
-using ::testing::HasSubstr;
 using Labels = std::vector<std::string>;
 
 const std::string dimmer = read_file(TRAWL_SOURCE_DIR "/configs/examples/edits/dimmer-1.xlia");
@@ -30,12 +25,6 @@ end: do
 }
 active proctype Idler() { other = 1; other = 2 }
 )";
-
-std::string replaced(std::string text, const std::string& before, const std::string& after) {
-  const std::size_t at = text.find(before);
-  EXPECT_NE(at, std::string::npos) << before;
-  return text.replace(at, before.size(), after);
-}
 
 std::string swapped(const std::string& text, const std::string& first, const std::string& second) {
   return replaced(replaced(replaced(text, first, "\1"), second, first), "\1", second);

@@ -1,16 +1,7 @@
-#include <gmock/gmock.h>
-
-#include <nlohmann/json.hpp>
-
-#include "tests/support/trawl_command.hpp"
+#include "tests/support/command_test.hpp"
 
 namespace trawl::testing {
 namespace {
-
-using ::testing::HasSubstr;
-using ::testing::Not;
-using Json = nlohmann::json;
-using Words = std::vector<std::string>;
 
 constexpr const char* exchange = R"(mtype = { req, ack };
 chan line = [1] of { mtype, byte };
@@ -32,32 +23,19 @@ std::string machine(const std::string& variables, const std::string& states, con
          states + "\n}\n@com: connect< env > { input M->give; input M->press; }\n}\n";
 }
 
-std::string replaced(std::string text, const std::string& old, const std::string& with) {
-  return text.replace(text.find(old), old.size(), with);
-}
-
-class Traces : public ::testing::Test {
+class Traces : public CommandTest {
  protected:
-  CommandResult run(const Words& words, const std::string& input = "") {
-    return run_trawl(folder_, words, input);
-  }
-
   /// The report on the last property. Each of its traces replays.
   Json check(const std::string& text, Words options = {}) {
     const std::string name = text.starts_with("@xlia") ? "m.xlia" : "m.pml";
     folder_.write(name, text);
     options.insert(options.begin(), {"check", name, "--json", "--threads", "1"});
     Json property = run(options).json()["properties"].back();
-    for (const Json& violation : property["violations"]) {
-      const CommandResult replayed = run({"replay", violation["trace"]});
-      EXPECT_EQ(replayed.status, 0) << replayed.out << replayed.err;
-    }
+    for (const Json& violation : property["violations"]) replay(violation["trace"]);
     return property;
   }
 
   Json replayed(const Json& property) { return run({"replay", property["trace"], "--json"}).json(); }
-
-  ScratchFolder folder_;
 };
 
 TEST_F(Traces, EveryKindOfViolationReplays) {

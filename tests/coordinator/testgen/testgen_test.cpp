@@ -1,20 +1,11 @@
 #include <fmt/core.h>
-#include <gmock/gmock.h>
-
-#include <nlohmann/json.hpp>
 
 #include "tests/support/child_output.hpp"
-#include "tests/support/trawl_command.hpp"
+#include "tests/support/command_test.hpp"
 
 namespace trawl::testing {
 namespace {
 
-using ::testing::HasSubstr;
-using ::testing::Not;
-using Json = nlohmann::json;
-using Words = std::vector<std::string>;
-
-const std::string examples = TRAWL_SOURCE_DIR "/configs/examples/";
 const std::string cash_machine = examples + "cash_machine.xlia";
 const std::string all_goals = "states,transitions,pairs,boundaries";
 
@@ -24,23 +15,12 @@ std::string machine(const std::string& states,
          "\n@private: var int x = 0; var int n = 0; var clock urational c;\n@region:\n" + states + " } }";
 }
 
-class Testgen : public ::testing::Test {
+class Testgen : public CommandTest {
  protected:
-  CommandResult run(const Words& words) { return run_trawl(folder_, words); }
-
-  Json json(Words words, int status = 0) {
-    words.emplace_back("--json");
-    const CommandResult result = run(words);
-    EXPECT_EQ(result.status, status) << result.out << result.err;
-    return result.json();
-  }
-
   Json generate(const std::string& model, Words more = {}, int status = 0) {
     more.insert(more.begin(), {"testgen", model, "--out", "tests"});
     return json(more, status);
   }
-
-  std::string text_of(const std::string& path) { return read_file(folder_.path() / path); }
 
   std::string all_tests(const Json& report) {
     std::string text;
@@ -63,8 +43,6 @@ class Testgen : public ::testing::Test {
     for (const std::string& line : output_of(child)) output += line + '\n';
     return output;
   }
-
-  ScratchFolder folder_;
 };
 
 TEST_F(Testgen, SuitesMeetAllGoalsThatCanBeMetAndPassTheirOwnModel) {

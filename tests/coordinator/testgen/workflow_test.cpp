@@ -1,20 +1,10 @@
-#include <gmock/gmock.h>
-
-#include <nlohmann/json.hpp>
-
-#include "tests/support/trawl_command.hpp"
+#include "tests/support/command_test.hpp"
 
 namespace trawl::testing {
 namespace {
 
-using ::testing::HasSubstr;
-using ::testing::Not;
-using Json = nlohmann::json;
-
-const std::string examples = TRAWL_SOURCE_DIR "/configs/examples/";
-
 /// Workflows lie in a folder below the one where trawl runs, beside the model.
-class Workflows : public ::testing::Test {
+class Workflows : public CommandTest {
  protected:
   Workflows() {
     std::filesystem::create_directory(folder_.path() / "job");
@@ -23,10 +13,10 @@ class Workflows : public ::testing::Test {
 
   CommandResult run_text(const std::string& text) {
     folder_.write("job/flow.sew", text);
-    return run_trawl(folder_, {"run", "job/flow.sew", "--json"});
+    return run({"run", "job/flow.sew", "--json"});
   }
 
-  CommandResult run(const std::string& supervisor, const std::string& workers) {
+  CommandResult run_flow(const std::string& supervisor, const std::string& workers) {
     return run_text(
         "@sew< workflow , 1.0 >:\r\nworkflow {\r\nworkspace [ root = \".\" output = \"out\" ]\r\n"
         "director main 'the objective' {\r\nproject [ source = \".\" model = \"cash_machine.xlia\" ]\r\n"
@@ -34,9 +24,7 @@ class Workflows : public ::testing::Test {
         supervisor + " }\r\nworker [ " + workers + " ] } }");
   }
 
-  std::string output(const std::string& name) { return read_file(folder_.path() / "job/out" / name); }
-
-  ScratchFolder folder_;
+  std::string output(const std::string& name) { return text_of("job/out/" + name); }
 };
 
 TEST_F(Workflows, TheSupervisorMapsToTheOptionsOfExplore) {
@@ -50,13 +38,12 @@ TEST_F(Workflows, TheSupervisorMapsToTheOptionsOfExplore) {
        {"--depth", "8", "--merge", "equal"}}};
   for (auto [supervisor, options] : cases) {
     options.insert(options.begin(), {"explore", "job/cash_machine.xlia", "--reduce", "none", "--json"});
-    EXPECT_EQ(run(supervisor, "").json()["per_depth"], run_trawl(folder_, options).json()["per_depth"])
-        << supervisor;
+    EXPECT_EQ(run_flow(supervisor, "").json()["per_depth"], run(options).json()["per_depth"]) << supervisor;
   }
 }
 
 TEST_F(Workflows, SerialisersWriteTheTreeAndItsLeaves) {
-  const CommandResult result = run("limit [ height = 2 ]", R"(
+  const CommandResult result = run_flow("limit [ height = 2 ]", R"(
     serializer#symbex#graphviz tree { vfs [ file = "tree.gv" ] }
     serializer#model#graphviz model { vfs [ folder = "pictures" file = "model.gv" ] }
     serializer#symbex#trace#ttcn modules { property [ format = 'TTCN#TITAN' ] vfs [ folder = "ttcn" ] }
@@ -76,19 +63,19 @@ TEST_F(Workflows, ALoopEndsTheSearchAndIsInItsTrace) {
     @public: port output tick; port output tock;
     @region: state< start > a { transition --> b { output tick; } } state b { transition --> a { output tock; } } } })");
   const CommandResult result =
-      run("", R"(serializer#symbex#trace#basic text { vfs [ folder = "all\new\tests" ] })");
+      run_flow("", R"(serializer#symbex#trace#basic text { vfs [ folder = "all\new\tests" ] })");
   EXPECT_EQ(result.status, 0) << result.err;
   EXPECT_EQ(output("all/new/tests/testcases.txt"), "TRACE NUMBER 1\n\toutput M->tick\n\toutput M->tock\n\n");
 }
 
 TEST_F(Workflows, TheHeightBoundsASelection) {
   const std::string selection = R"(coverage#behavior b { trace [ transition = "pay" ] })";
-  EXPECT_EQ(run("limit [ height = 4 ]", selection).status, 0);
-  EXPECT_EQ(run("limit [ height = 3 ]", selection).status, 3);
+  EXPECT_EQ(run_flow("limit [ height = 4 ]", selection).status, 0);
+  EXPECT_EQ(run_flow("limit [ height = 3 ]", selection).status, 3);
 }
 
 TEST_F(Workflows, CoverageEndsTheSearchAndItsTracesCoverAll) {
-  const Json report = run("", R"(coverage#transition all { property [ stop = true slice = true ] }
+  const Json report = run_flow("", R"(coverage#transition all { property [ stop = true slice = true ] }
     serializer#symbex#trace#basic text { trace [ transition = "[*]" ] })")
                           .json();
   EXPECT_EQ(report["coverage"]["fired"], report["coverage"]["total"]);
@@ -98,8 +85,8 @@ TEST_F(Workflows, CoverageEndsTheSearchAndItsTracesCoverAll) {
 TEST_F(Workflows, ASelectedTraceGetsItsOfflineVerdict) {
   ASSERT_EQ(run_text(read_file(examples + "cash_machine.sew")).status, 0);
   const auto verdict = [&](const std::string& log) {
-    return run("", "test#offline judge { merged_trace [ mergedTraceFile = \"" + log +
-                       "\" ] observable [ com = \"[*]\" ] }");
+    return run_flow("", "test#offline judge { merged_trace [ mergedTraceFile = \"" + log +
+                            "\" ] observable [ com = \"[*]\" ] }");
   };
   EXPECT_THAT(read_file(folder_.path() / "job/output/purpose.log"), HasSubstr("refuse(NO_FUNDS)"));
   EXPECT_EQ(verdict("output/purpose.log").status, 0);
@@ -108,7 +95,7 @@ TEST_F(Workflows, ASelectedTraceGetsItsOfflineVerdict) {
 }
 
 TEST_F(Workflows, TheGeneratorWritesATesterThatReadsBack) {
-  const CommandResult result = run("", R"(path#guided#testcase#generator tester {
+  const CommandResult result = run_flow("", R"(path#guided#testcase#generator tester {
     property [ clock_var_name = "watch" message_arg_prefix_name = "$" ]
     trace [ transition = "idle.insert" transition = "expire" ]
     uncontrollable [ input = "Teller->code" ]
@@ -119,18 +106,19 @@ TEST_F(Workflows, TheGeneratorWritesATesterThatReadsBack) {
   EXPECT_THAT(result.err, Not(HasSubstr("clock_var_name")));
   EXPECT_THAT(output("tc.xlia"), HasSubstr("INC_in"));
   EXPECT_THAT(output("testcase.puml"), HasSubstr("watch"));
-  const Json coverage = run_trawl(folder_, {"explore", "job/out/tc.xlia", "--json"}).json()["coverage"];
+  const Json coverage = run({"explore", "job/out/tc.xlia", "--json"}).json()["coverage"];
   EXPECT_EQ(coverage["fired"], coverage["total"]);
 }
 
 TEST_F(Workflows, BadOnesGetTheirLineAndCause) {
   const std::pair<CommandResult, const char*> cases[] = {
-      {run("limit [ height = deep ]", ""), "flow.sew:6:22: error: expected a whole number"},
-      {run("queue [ strategy = 'BEST' ]", ""), "expected BREADTH_FIRST_SEARCH"},
-      {run("", "symbex#debugger d { }"),
+      {run_flow("limit [ height = deep ]", ""), "flow.sew:6:22: error: expected a whole number"},
+      {run_flow("queue [ strategy = 'BEST' ]", ""), "expected BREADTH_FIRST_SEARCH"},
+      {run_flow("", "symbex#debugger d { }"),
        "flow.sew:7:10: error: the worker 'symbex#debugger' has no counterpart"},
-      {run("", "coverage#behavior b { }"), "needs a 'trace'"},
-      {run("limit [ height = 1 ]", "serializer#model#graphic m { vfs [ file = \"../cash_machine.xlia\" ] }"),
+      {run_flow("", "coverage#behavior b { }"), "needs a 'trace'"},
+      {run_flow("limit [ height = 1 ]",
+                "serializer#model#graphic m { vfs [ file = \"../cash_machine.xlia\" ] }"),
        "write over the model"},
       {run_text("workflow { director d { project [ model = \"gone.xlia\" ] } }"),
        "there is no file job/gone.xlia"},
