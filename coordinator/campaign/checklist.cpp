@@ -9,6 +9,7 @@
 #include "common/errors.hpp"
 #include "coordinator/campaign/patterns.hpp"
 #include "coordinator/campaign/table_review.hpp"
+#include "coordinator/export/source_text.hpp"
 #include "coordinator/export/words.hpp"
 #include "coordinator/import/redefinition.hpp"
 #include "coordinator/run/plan.hpp"
@@ -83,10 +84,10 @@ class Expander {
       file_.sources.fail(model.position,
                          "only Promela models, C and protocols take drivers, and this is " + language.name);
     std::string text;
-    for (const fs::path& path : {fs::absolute(import.path), fs::absolute(driver)}) {
-      if (path.string().find_first_of("\"\\\n") != std::string::npos)
-        file_.sources.fail(model.position, "Promela cannot include " + one_line(path.string()));
-      text += fmt::format("#include \"{}\"\n", path.lexically_normal().string());
+    for (const std::string& path : {import.path, driver}) {
+      const auto line = include_line(path);
+      if (!line) file_.sources.fail(model.position, "Promela cannot include " + one_line(path));
+      text += *line + '\n';
     }
     const fs::path joint =
         folder_ / "drivers" / digest({text}) /
@@ -148,6 +149,9 @@ class Expander {
     import.defines.insert(import.defines.end(), given_.defines.begin(), given_.defines.end());
     import.include_folders.insert(import.include_folders.end(), given_.include_folders.begin(),
                                   given_.include_folders.end());
+    import.semantics = given_.semantics;
+    import.backlog = given_.backlog;
+    import.inputs = given_.inputs;
     const Model model = import_model(import);
     if (model.language == "c") review_.add(import, model.sources, entry.drivers);
     require_sweep_to_act(entry, model);
@@ -158,7 +162,9 @@ class Expander {
     variant.number = list_.variants.size();
     variant.own_properties = chosen_properties(model, {.command = "check"});
     list_.variants.push_back(RecordedSources::of(model));
-    std::vector<std::string> texts{TRAWL_VERSION, model.language, import.part, digest(import.defines)};
+    std::vector<std::string> texts{TRAWL_VERSION,          model.language,   import.part,
+                                   digest(import.defines), import.semantics, std::to_string(import.backlog),
+                                   digest(import.inputs)};
     for (const SourceFile& source : model.sources.files()) texts.push_back(source.text);
     variant.fingerprint = digest(texts);
   }

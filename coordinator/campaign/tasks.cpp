@@ -4,8 +4,9 @@
 
 #include "common/errors.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/run/stored_run.hpp"
 #include "coordinator/run/trace_record.hpp"
-#include "storage/run_folder.hpp"
+#include "worker/search/stored_nodes.hpp"
 
 namespace trawl::campaign {
 namespace {
@@ -15,6 +16,25 @@ const Discovery* violation_in(const RunReport& report) {
     if (!search.violations.empty()) return &search.violations.front();
   }
   return nullptr;
+}
+
+/// Drops what a failed run can make again, and tells whether the rest can be read.
+bool salvage(const std::string& store, const std::string& name) {
+  try {
+    const StoredRun run = StoredRun::open(store, name);
+    for (const std::uint32_t number : run.folder().searches()) {
+      const SearchFolder search = run.folder().search(number);
+      const std::optional<Checkpoint> last = search.latest();
+      if (!last && !search.has_job()) continue;
+      const Job job = search.job();
+      if (!last) continue;
+      search.discard_graph();
+      StoredNodes(search.path(), job, last->segments).for_each([](auto&&...) { return true; });
+    }
+    return true;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
 }
 
 class Performer {
@@ -53,8 +73,8 @@ class Performer {
         continue;
       } else {
         now.failure = cause;
-        // A run that could not be written resumes once there is room. Any other would fail again.
-        if (cause.find("cannot write") == std::string::npos) now.run.clear();
+        // The cause may pass, as a full disk does, so only a damaged run is given up.
+        if (!now.run.empty() && !salvage(session_.resources.store, now.run)) now.run.clear();
       }
       session_.watcher->tell(
           fmt::format("{}: {} failed: {}", one_line(check->name), task_.activity(), cause));

@@ -99,10 +99,17 @@ class Simulate final : public Command {
     const ImportOptions given = origin_.import;
     origin_ = recorded;
     origin_.import.path = given.path;
-    if (!given.language.empty()) origin_.import.language = given.language;
-    if (!given.semantics.empty()) origin_.import.semantics = given.semantics;
-    if (!given.defines.empty()) origin_.import.defines = given.defines;
-    if (!given.include_folders.empty()) origin_.import.include_folders = given.include_folders;
+    const auto prefer_given = [&](auto option) {
+      if (given.*option != ImportOptions{}.*option) origin_.import.*option = given.*option;
+    };
+    prefer_given(&ImportOptions::language);
+    prefer_given(&ImportOptions::more_paths);
+    prefer_given(&ImportOptions::part);
+    prefer_given(&ImportOptions::defines);
+    prefer_given(&ImportOptions::include_folders);
+    prefer_given(&ImportOptions::semantics);
+    prefer_given(&ImportOptions::backlog);
+    prefer_given(&ImportOptions::inputs);
   }
 
   ExitStatus simulate(Model model) {

@@ -1,19 +1,12 @@
-#include <gmock/gmock.h>
-
 #include <csignal>
-#include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 #include <thread>
 
 #include "coordinator/campaign/campaign_file.hpp"
-#include "tests/support/trawl_command.hpp"
+#include "tests/support/command_test.hpp"
 
 namespace trawl::testing {
 namespace {
-
-using Json = nlohmann::json;
-using ::testing::HasSubstr;
-using ::testing::Not;
 
 constexpr const char* head = "[[model]]\nfile = 'm.pml'\n";
 
@@ -36,20 +29,16 @@ std::map<std::string, Json> by_name(const Json& report) {
   return rows;
 }
 
-class CampaignTest : public ::testing::Test {
+class CampaignTest : public CommandTest {
  protected:
   CommandResult campaign(std::vector<std::string> more = {}) {
     more.insert(more.begin(), {"campaign", "c.toml", "--json", "--threads", "1"});
-    return run_trawl(folder_, more);
+    return run(more);
   }
   void write(const std::string& model, const std::string& properties) {
     folder_.write("m.pml", model);
     folder_.write("c.toml", head + properties);
   }
-  void expect_replay(const Json& row) {
-    EXPECT_EQ(run_trawl(folder_, {"replay", row.at("trace")}).status, 0) << row;
-  }
-
   /// Waits for the ledger to hold `text`.
   bool ledger_shows(const std::string& text) {
     for (int look = 0; look < 1500; ++look) {
@@ -63,8 +52,6 @@ class CampaignTest : public ::testing::Test {
     }
     return false;
   }
-
-  ScratchFolder folder_;
 };
 
 TEST_F(CampaignTest, PatternsMeanWhatTheirScopesSay) {
@@ -152,7 +139,7 @@ TEST_F(CampaignTest, InvariantsShareASearchButNotAVerdict) {
   for (const char* name : {"low", "mid"}) {
     EXPECT_EQ(rows[name]["round"], 1);
     EXPECT_EQ(rows[name]["shortest"], true);
-    expect_replay(rows[name]);
+    replay(rows[name].at("trace"));
   }
 }
 
@@ -170,11 +157,11 @@ TEST_F(CampaignTest, EditsRerunOnlyWhatTheyAffect) {
   auto moved = by_name(campaign().json());
   EXPECT_EQ(moved["bound"]["verdict"], "violated");
   EXPECT_EQ(moved["bound"]["round"], 0) << "the old counterexample comes first";
-  expect_replay(moved["bound"]);
+  replay(moved["bound"].at("trace"));
 
   write(counter(4), bound);
   EXPECT_EQ(campaign().status, 0);
-  EXPECT_THAT(run_trawl(folder_, {"campaign", "c.toml", "--history"}).out,
+  EXPECT_THAT(run({"campaign", "c.toml", "--history"}).out,
               ::testing::ContainsRegex("broke +bound.*mended +bound"));
 }
 
@@ -197,7 +184,7 @@ TEST_F(CampaignTest, ASweepThatCannotActIsRefused) {
     folder_.write("m.pml", head + "\nbyte x = N; init { skip }");
     folder_.write("c.toml", "[[model]]\nfile = 'm.pml'\nsweep = { " + macro + " = [3, 9] }\n");
     options.insert(options.begin(), {"campaign", "c.toml"});
-    return run_trawl(folder_, options).err;
+    return run(options).err;
   };
   EXPECT_THAT(refusal("#define N 3", "N", {}), HasSubstr("cannot sweep N: the model defines it anew"));
   EXPECT_THAT(refusal("#define N 3", "M", {}), HasSubstr("cannot sweep M: nothing uses it"));
@@ -234,7 +221,7 @@ TEST_F(CampaignTest, SweepsAndDriversMultiplyAndReportsKeepTextAsText) {
   ASSERT_TRUE(junit.load_file((folder_.path() / "r.xml").c_str()));
   EXPECT_EQ(junit.child("testsuites").attribute("tests").as_int(), 4);
   EXPECT_STREQ(junit.select_node("//failure/..").node().attribute("name").value(), "<b>&\" [up, N=2]");
-  EXPECT_THAT(read_file(folder_.path() / "r.html"),
+  EXPECT_THAT(text_of("r.html"),
               ::testing::AllOf(HasSubstr("&lt;b&gt;&amp;"), HasSubstr("<svg"), Not(HasSubstr("<b>"))));
 }
 
@@ -243,26 +230,33 @@ TEST_F(CampaignTest, ADamagedTraceIsFoundAgainAndReportsHoldOnlyWhatXmlAllows) {
   const Json row = campaign().json().at("properties").at(0);
   folder_.write(row.at("trace"), "{ torn");
   EXPECT_EQ(campaign({"--html", "r.html", "--junit", "r.xml"}).status, 1);
-  expect_replay(row);
-  EXPECT_THAT(read_file(folder_.path() / "r.xml"), HasSubstr("name=\"a .\""));
+  replay(row.at("trace"));
+  EXPECT_THAT(text_of("r.xml"), HasSubstr("name=\"a .\""));
 }
 
 TEST_F(CampaignTest, AModelAloneIsCheckedForItsOwnProperties) {
   folder_.write("m.pml", counter(3) + "ltl low { [] (x < 9) }\nltl rests { <> [] (x == 0) }");
-  auto rows = by_name(run_trawl(folder_, {"campaign", "m.pml", "--json"}).json());
+  auto rows = by_name(run({"campaign", "m.pml", "--json"}).json());
   EXPECT_EQ(rows["safety"]["verdict"], "holds");
   EXPECT_EQ(rows["ltl:low"]["verdict"], "holds");
   EXPECT_EQ(rows["ltl:rests"]["kind"], "cycle");
   EXPECT_EQ(rows["ltl:rests"]["round"], 1);
-  expect_replay(rows["ltl:rests"]);
+  replay(rows["ltl:rests"].at("trace"));
+}
+
+TEST_F(CampaignTest, TheEnvironmentOfChartsIsTheOneGiven) {
+  folder_.write("m.scxml", R"(<scxml xmlns="http://www.w3.org/2005/07/scxml" version="1.0">
+<state id="a"><transition event="own" target="u"/><transition event="go" target="b"/></state>
+<state id="b"><onentry><raise event="own"/></onentry></state><state id="u"/></scxml>)");
+  folder_.write("c.toml", "[[model]]\nfile = 'm.scxml'\n" + property("p", "invariant = \"!In('u')\""));
+  EXPECT_EQ(campaign().status, 0);
+  EXPECT_EQ(campaign({"--external", "own"}).status, 1);
 }
 
 TEST_F(CampaignTest, QuickProvesOnlySmallModelsAndSwarmNothing) {
   folder_.write("small.pml", counter(3));
   folder_.write("vast.pml", vast);
-  const auto status = [&](const std::vector<std::string>& arguments) {
-    return run_trawl(folder_, arguments).status;
-  };
+  const auto status = [&](const std::vector<std::string>& arguments) { return run(arguments).status; };
   EXPECT_EQ(status({"check", "small.pml", "--quick"}), 0);
   EXPECT_EQ(status({"check", "small.pml", "--quick", "--depth", "3"}), 2);
   EXPECT_EQ(status({"check", "vast.pml", "--quick", "--reduce", "none", "--time", "200ms"}), 3);
@@ -271,12 +265,12 @@ TEST_F(CampaignTest, QuickProvesOnlySmallModelsAndSwarmNothing) {
             1);
 
   // The endless search for safety must leave time for the invariant.
-  const Json before = run_trawl(folder_, {"check", "small.pml", "--swarm", "--invariant", "x < 3", "--time",
-                                          "1s", "--memory", "64M", "--json"})
+  const Json before = run({"check", "small.pml", "--swarm", "--invariant", "x < 3", "--time", "1s",
+                           "--memory", "64M", "--json"})
                           .json();
   EXPECT_EQ(before["properties"][0]["verdict"], "unknown");
   EXPECT_EQ(before["properties"][1]["verdict"], "violated");
-  const Json after = run_trawl(folder_, {"resume", "--time", "500ms", "--memory", "64M", "--json"}).json();
+  const Json after = run({"resume", "--time", "500ms", "--memory", "64M", "--json"}).json();
   EXPECT_GT(after["properties"][0]["states"], before["properties"][0]["states"]);
 }
 
