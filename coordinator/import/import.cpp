@@ -19,6 +19,21 @@
 namespace trawl {
 namespace {
 
+/// Callers know the conditions that they gave by their places, and an importer may have added doubts or
+/// reservations before them. Those are known by their texts alone, which start like "(doubt:) ".
+void put_conditions_first(Model& model, std::size_t count) {
+  const auto is_mark = [](const Predicate& predicate) {
+    const std::string_view head = std::string_view(predicate.text).substr(0, predicate.text.find(')'));
+    return head.starts_with('(') && head.ends_with(':');
+  };
+  for (auto place = model.predicates.begin(); count > 0; --count, ++place) {
+    const auto next = std::find_if_not(place, model.predicates.end(), is_mark);
+    if (next == model.predicates.end())
+      throw InputError(fmt::format("trawl: error: {} takes no conditions on states", model.language));
+    std::rotate(place, next, next + 1);
+  }
+}
+
 /// Some languages refuse a `-D` that they do not know, and only an attempt tells which files a model has.
 void import_without_foreign_defines(const Language& language, ImportOptions options,
                                     const std::vector<std::string>& scenarios, FileId main, Model& model) {
@@ -111,6 +126,7 @@ Model import_model(const ImportOptions& given, Sources sources) {
   } else {
     import_without_foreign_defines(language, options, scenarios, *main, model);
   }
+  put_conditions_first(model, options.predicates.size());
   against::list_scenarios(scenarios, given.defines, model);
   std::map<std::string, Position> named;
   for (const Property& property : model.properties) {

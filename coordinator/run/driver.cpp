@@ -11,11 +11,9 @@
 #include "coordinator/run/judge.hpp"
 #include "coordinator/run/reuse.hpp"
 #include "coordinator/run/stopwatch.hpp"
+#include "coordinator/run/tactics.hpp"
 #include "coordinator/run/timeline.hpp"
-#include "coordinator/run/widening_trial.hpp"
 #include "worker/search/sample.hpp"
-#include "worker/search/swarm.hpp"
-#include "worker/solver/coarse_zones.hpp"
 
 namespace trawl {
 namespace {
@@ -23,22 +21,6 @@ namespace {
 /// A quick round ends after this many states, so that it stays quick however many alternatives it has.
 constexpr std::uint64_t quick_nodes = 1'000'000;
 constexpr std::uint64_t quick_symbolic_nodes = 20'000;
-/// A collision at a narrow point can make a vast model look small, so `--quick` bounds its exhaustive search.
-constexpr std::uint64_t small_model_nodes = 10'000'000;
-
-/// What a symbolic search stops at may have no concrete run, while a real violation lies further on.
-bool stopped_in_vain(const SearchOptions& options, const SearchReport& report) {
-  const bool sought_more =
-      !options.until_covered.empty() || std::ranges::count(options.filters, "reach", &FilterSpec::name) > 0;
-  return options.stop_at_violation && !sought_more && report.last.ending == Ending::found &&
-         report.verdict == Verdict::unknown;
-}
-
-/// The limit is there because the graph may be endless.
-void search_past_findings(SearchOptions& options, std::uint64_t most_nodes) {
-  options.stop_at_violation = options.probe = false;
-  options.max_nodes = std::min(options.max_nodes, most_nodes);
-}
 
 /// Takes a stored run through its searches, one property after the other.
 class Driver {
@@ -113,7 +95,6 @@ class Driver {
 
   [[nodiscard]] Plan plan_for(const std::string& property) const {
     Plan plan = plan_search(model_, request_, property);
-    if (!request_.changed_since.empty()) plan.model.agenda.caveat = one_path_caveat(request_);
     if (!quick_) return plan;
     const std::uint64_t most = node_format(model_).symbolic() ? quick_symbolic_nodes : quick_nodes;
     plan.options.max_nodes = std::min(plan.options.max_nodes, most);
@@ -129,47 +110,32 @@ class Driver {
     session_.watcher->begin(
         (violations_ > 0 ? fmt::format("{} violated (Ctrl-C shows it); ", violations_) : "") +
         title(property));
-    bool pruned = request_.prunes();
-    std::uint64_t search_on_to = 0;
+    Tactics tactics(request_);
     Reuse reuse;
-    WideningTrial widening;
     for (std::vector<std::uint32_t> room = run_.room(number, part_.empty());; afresh = true) {
       make_room(room);
       if (afresh) foresee_room(number, room);
       const Plan plan = plan_for(property);
-      Start start{.folder = folder.path()};
-      if (afresh) {
-        start.job = widening.job_for(plan, request_);
-        try_coarse_zones(start.job.model, plan.options.merge, room);
-        if (pruned) use_swarm(start.job.options, request_.first_round, request_.last_round);
-        if (request_.prunes() && !pruned) start.job.options.max_nodes = small_model_nodes;
-        if (search_on_to > 0) search_past_findings(start.job.options, search_on_to);
-        if (!request_.changed_since.empty()) follow_changes(start.job.options, request_, import_, model_);
-        folder.create(start.job);
-        if (request_.reuse) reuse = take_over(request_, run_.folder(), number, start);
-      } else {
-        start = stored_start(folder);
-      }
-      const Checkpoint last = search(start, number, widening.seconds_for(plan, start.job));
-      if (request_.first_round < request_.last_round && last.ending == Ending::limit &&
-          looks_small(last.results)) {
-        pruned = false;
-        continue;
-      }
+      Start start = afresh ? fresh_start(folder, tactics.job_for(plan, room)) : stored_start(folder);
+      if (afresh && request_.reuse) reuse = take_over(request_, run_.folder(), number, start);
+      const Checkpoint last = search(start, number, tactics.seconds_for(plan, start.job));
       const std::vector<std::uint32_t> keys = outgrown_keys(start.job.model, last.results);
-      if (!(last.resumable() && must_stop()) && widening.cut_short(plan, start.job, last, !keys.empty()))
-        continue;
-      if (keys.empty()) {
-        SearchReport report = judge({run_, number, property, import_, plan, start, last}, session_);
-        if (request_.reuse) report.reuse = with_counts(reuse, start.job.options, last.results);
-        if (report.verdict == Verdict::unknown && widening.gives_up(plan, start.job, last)) continue;
-        if (!stopped_in_vain(start.job.options, report) || pruned) return report;
-        search_on_to = std::max(100 * last.results.states, quick_symbolic_nodes);
+      if (tactics.discards(plan, start.job, last, !keys.empty(), must_stop())) continue;
+      if (!keys.empty()) {
+        room.insert(room.end(), keys.begin(), keys.end());
+        run_.set_room(number, room);
         continue;
       }
-      room.insert(room.end(), keys.begin(), keys.end());
-      run_.set_room(number, room);
+      SearchReport report = judge({run_, number, property, import_, plan, start, last}, session_);
+      if (request_.reuse) report.reuse = with_counts(reuse, start.job.options, last.results);
+      if (!tactics.tries_again(plan, start.job, report)) return report;
     }
+  }
+
+  [[nodiscard]] Start fresh_start(const SearchFolder& folder, Job job) const {
+    if (!request_.changed_since.empty()) follow_changes(job.options, request_, import_, model_);
+    folder.create(job);
+    return {.folder = folder.path(), .job = std::move(job)};
   }
 
   Start stored_start(const SearchFolder& folder) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/search/counters.hpp"
 #include "coordinator/export/words.hpp"
 #include "coordinator/import/doubts.hpp"
 #include "coordinator/import/statechart/marks.hpp"
@@ -17,8 +18,7 @@ namespace {
 constexpr std::string_view open_prefix = "open.";
 
 std::uint64_t observed_count(const Results& results, PredicateId predicate) {
-  const auto found = results.counters.find(fmt::format("observed.{}", index_of(predicate)));
-  return found == results.counters.end() ? 0 : found->second;
+  return count_of(results.counters, fmt::format("observed.{}", index_of(predicate)));
 }
 
 /// Whether the cut that an "open." counter names is one that an option makes.
@@ -61,11 +61,8 @@ void assess_completeness(const EndedSearch& search, const Session& session, Sear
     report.reasons.push_back(fmt::format("{} ({})", cut, counted(count, "time")));
     report.did_as_asked &= is_requested_cut(cut);
   }
-  const std::string& caveat = search.plan.model.agenda.caveat;
-  if (!caveat.empty()) report.reasons.push_back(caveat);
-  for (const auto& [doubt, reason] : doubts_of(search.plan.model)) {
-    if (observed_count(search.last.results, doubt) > 0) report.reasons.push_back(reason);
-  }
+  for (std::string& omission : omissions_of(search.plan.model, search.last.results))
+    report.reasons.push_back(std::move(omission));
   report.complete = report.reasons.empty();
 }
 
@@ -154,6 +151,15 @@ std::vector<std::string> cuts_of(const Results& results) {
     if (count > 0 && name.starts_with(open_prefix)) cuts.push_back(name.substr(open_prefix.size()));
   }
   return cuts;
+}
+
+std::vector<std::string> omissions_of(const Model& model, const Results& results) {
+  std::vector<std::string> omissions;
+  if (!model.agenda.caveat.empty()) omissions.push_back(model.agenda.caveat);
+  for (const auto& [doubt, reason] : doubts_of(model)) {
+    if (observed_count(results, doubt) > 0) omissions.push_back(reason);
+  }
+  return omissions;
 }
 
 SearchReport judge(const EndedSearch& search, const Session& session) {

@@ -23,6 +23,9 @@ std::vector<std::uint32_t> outgrown_keys(const Model& model, const Results& resu
 /// What the counters named "open." say was left out: "the depth limit".
 std::vector<std::string> cuts_of(const Results& results);
 
+/// Where `model` falls short of what it stands for: its caveat, and the doubts that a search of it has met.
+std::vector<std::string> omissions_of(const Model& model, const Results& results);
+
 /// Says what the search has shown. Its traces are replayed and written to the run's folder.
 SearchReport judge(const EndedSearch& search, const Session& session);
 

@@ -11,8 +11,8 @@
 #include "coordinator/import/doubts.hpp"
 #include "coordinator/import/possibility.hpp"
 #include "coordinator/import/reservations.hpp"
-#include "coordinator/import/statechart/marks.hpp"
 #include "coordinator/run/coverage.hpp"
+#include "coordinator/run/reuse.hpp"
 
 namespace trawl {
 namespace {
@@ -171,13 +171,12 @@ Plan plan_search(Model model, const Request& request, const std::string& propert
     }
   }
   if (is_possibility(property)) doubt_omissions(model);
-  const bool reserved = weigh_reservations(model, property, !request.reach.empty());
+  if (!request.changed_since.empty()) model.agenda.caveat = one_path_caveat(request);
+  weigh_reservations(model, property, !request.reach.empty());
   add_filters(request, plan);
   follow_agenda(model.agenda, request, plan);
-  for (const auto& [doubt, reason] : doubts_of(model)) {
-    if (request.checks() || reserved || statechart::is_statechart(model))
-      plan.options.filters.push_back({"observe", {index_of(doubt)}});
-  }
+  for (const auto& [doubt, reason] : doubts_of(model))
+    plan.options.filters.push_back({"observe", {index_of(doubt)}});
   plan.model = std::move(model);
   return plan;
 }

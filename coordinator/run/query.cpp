@@ -8,6 +8,7 @@
 #include "common/errors.hpp"
 #include "common/node/layout.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/import/reservations.hpp"
 #include "coordinator/run/discoverer.hpp"
 #include "coordinator/run/stored_search.hpp"
 #include "worker/eval/evaluator.hpp"
@@ -78,11 +79,12 @@ class Inquiry {
     if (node_format(stored_).fixed_words != node_format(search_.job.model).fixed_words) {
       refuse("has concrete states, and this condition needs the solver");
     }
-    // Reductions spare what conditions read. If they come out the same with this one, they did it no harm.
-    if (plan_.goal.reduce &&
-        behaviour_hash(prepare(model, plan_.goal)) != behaviour_hash(search_.job.model)) {
-      distrust_values("the run's reductions left out values or states that the condition can see",
-                      "--reduce none");
+    // Importers and reductions spare what conditions read. If the model comes out the same with this one,
+    // they did it no harm.
+    if (behaviour_hash(prepare(model, plan_.goal)) != behaviour_hash(search_.job.model)) {
+      distrust_values(
+          "the run left out values or states that the condition can see",
+          plan_.goal.reduce ? "--reduce none" : "--observe " + shell_word(origin_.import.predicates.back()));
     }
     if (reads_clock && search_.job.options.merge != Merge::none) {
       distrust_values("the run widened the values of clocks",
@@ -94,7 +96,13 @@ class Inquiry {
     std::vector<std::string>& doubts = reply_.doubts;
     if (search_.last.ending != Ending::exhausted) doubts.emplace_back("the run stopped before its end");
     for (const std::string& cut : cuts_of(search_.last.results)) doubts.push_back("the run was cut: " + cut);
-    if (!plan_.model.agenda.caveat.empty()) doubts.push_back(plan_.model.agenda.caveat);
+    stored_.agenda.caveat = plan_.model.agenda.caveat;
+    for (std::string& omission : omissions_of(stored_, search_.last.results))
+      doubts.push_back(std::move(omission));
+    if (weigh_reservations(stored_, "", true)) {
+      doubts.emplace_back("the run did not watch for what the model leaves out");
+      if (faithful_) reply_.remedy = "--reach " + shell_word(origin_.import.predicates.back());
+    }
     if (plan_.goal.kind == Goal::Kind::property &&
         plan_.model.properties[plan_.goal.property].kind != Property::Kind::invariant) {
       doubts.push_back(fmt::format("the run kept only what matters to {}", origin_.property));

@@ -5,7 +5,6 @@
 #include "common/errors.hpp"
 #include "coordinator/export/graphviz.hpp"
 #include "coordinator/export/statechart/exports.hpp"
-#include "coordinator/import/doubts.hpp"
 #include "coordinator/import/statechart/importers.hpp"
 #include "coordinator/import/statechart/lower.hpp"
 #include "coordinator/import/statechart/marks.hpp"
@@ -41,11 +40,8 @@ Reach reach_of(const StoredRun& run) {
   for (const Gap& gap : states ? states->gaps : std::vector<Gap>{})
     reach.missed_states.emplace(gap.machine, gap.label);
   reach.exact = search.last.ending == Ending::exhausted && cuts_of(results).empty() &&
-                search.job.model.recurrence == none<PredicateId>;
-  for (const auto& [doubt, reason] : doubts_of(search.job.model)) {
-    const auto seen = results.counters.find(fmt::format("observed.{}", index_of(doubt)));
-    reach.exact &= seen == results.counters.end() || seen->second == 0;
-  }
+                search.job.model.recurrence == none<PredicateId> &&
+                omissions_of(search.job.model, results).empty() && run.record().request.changed_since.empty();
   return reach;
 }
 

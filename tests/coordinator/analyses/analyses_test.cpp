@@ -1,16 +1,7 @@
-#include <gmock/gmock.h>
-
-#include <nlohmann/json.hpp>
-
-#include "tests/support/trawl_command.hpp"
+#include "tests/support/command_test.hpp"
 
 namespace trawl::testing {
 namespace {
-
-using ::testing::HasSubstr;
-using ::testing::Not;
-using Json = nlohmann::json;
-using Words = std::vector<std::string>;
 
 const std::string warehouse = TRAWL_SOURCE_DIR "/configs/examples/warehouse.xlia";
 const std::string tower = TRAWL_SOURCE_DIR "/configs/bench/tower.xlia";
@@ -42,30 +33,12 @@ end:
   od
 })";
 
-class Analyses : public ::testing::Test {
+class Analyses : public CommandTest {
  protected:
-  CommandResult run(const Words& words) { return run_trawl(folder_, words); }
-
-  Json json(Words words, int status) {
-    words.emplace_back("--json");
-    const CommandResult result = run(words);
-    EXPECT_EQ(result.status, status) << result.out << result.err;
-    return result.json();
-  }
-
-  /// The text of the replay.
-  std::string replay(const Json& trace) {
-    const CommandResult result = run({"replay", trace.get<std::string>()});
-    EXPECT_EQ(result.status, 0) << result.out << result.err;
-    return result.out;
-  }
-
   Json tree(Words words) {
     words.insert(words.begin(), {"export", "--format", "json"});
     return run(words).json()["nodes"];
   }
-
-  ScratchFolder folder_;
 };
 
 std::vector<Json> cut_by(const Json& nodes, const std::string& filter) {
@@ -187,6 +160,35 @@ TEST_F(Analyses, QueryClaimsNothingThatTheRunLeftOut) {
   EXPECT_THAT(json({"query", "--reach", "p1.x < 0"}, 3)["answers"][0]["reason"], HasSubstr("clocks"));
   json({"query", "--invariant", "inside <= 1"}, 0);
   EXPECT_THAT(run({"query", "--reach", "fired(p1.ask)"}).err, HasSubstr("--observe 'fired(p1.ask)'"));
+}
+
+TEST_F(Analyses, QueryProvesNothingFromARunAlongChanges) {
+  const std::string old =
+      "byte x, y; active proctype A() { if :: x = 1 :: x = 2 fi }\nactive proctype B() { y = 1 }";
+  folder_.write("old.pml", old);
+  folder_.write("new.pml", replaced(old, "y = 1", "y = 2"));
+  json({"explore", "new.pml", "--changed-since", "old.pml", "--reduce", "none"});
+  EXPECT_THAT(json({"query", "--invariant", "x != 2"}, 3)["answers"][0]["reason"], HasSubstr("old.pml"));
+}
+
+TEST_F(Analyses, WhatAModelLeavesOutIsDoubtedAndNeverTakenForACondition) {
+  folder_.write("m.c", "int g; void absent(int); int main(void) { absent(1); g = 1; return 0; }");
+  const Json sought = json({"explore", "m.c", "--reduce", "none", "--reach", "g == 2"}, 3);
+  EXPECT_EQ(sought["observed"][0]["condition"], "g == 2");
+  EXPECT_EQ(sought["observed"][0]["states"], 0);
+
+  const Json whole = json({"explore", "m.c", "--reduce", "none", "--observe", "g < 0"});
+  EXPECT_EQ(whole["complete"], false);
+  EXPECT_EQ(whole["coverage"]["exact"], false);
+  const Json answers = json({"query", "--reach", "g == 1", "--invariant", "g < 2"}, 3)["answers"];
+  EXPECT_THAT(answers[1]["reason"], HasSubstr("'absent' is called"));
+  EXPECT_THAT(replay(answers[0]["trace"]), HasSubstr("g = 1"));
+}
+
+TEST_F(Analyses, QueryDoubtsValuesThatLiveOnlyWithinAStep) {
+  folder_.write("m.c", "int g; int main(void) { g = 1; g = 0; return g; }");
+  json({"explore", "m.c", "--reduce", "none"});
+  json({"query", "--invariant", "g != 1"}, 3);
 }
 
 TEST_F(Analyses, TheTreeShowsStepsAndPathConditions) {
