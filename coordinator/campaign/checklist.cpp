@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
-#include <regex>
 #include <set>
 
 #include "common/errors.hpp"
@@ -20,6 +19,16 @@ namespace {
 
 namespace fs = std::filesystem;
 constexpr std::size_t max_checks = 10'000;
+
+bool has_word(const std::string& text, const std::string& word) {
+  const auto in_name = [&](std::size_t at) {
+    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+    if ((at == 0 || !in_name(at - 1)) && !in_name(at + word.size())) return true;
+  }
+  return false;
+}
 
 struct Variant {
   ImportOptions import;
@@ -108,15 +117,14 @@ class Expander {
       const auto overrides = [&](const std::string& warning) {
         return warning.find(redefinition(macro)) != std::string::npos;
       };
-      const std::regex word("\\b" + std::regex_replace(macro, std::regex("\\W"), ".") + "\\b");
       bool used = std::ranges::any_of(model.sources.files(), [&](const SourceFile& source) {
-        return !source.path.starts_with('<') && std::regex_search(source.text, word);
+        return !source.path.starts_with('<') && has_word(source.text, macro);
       });
       for (const std::string& driver : entry.drivers) {
-        used = used || std::regex_search(file_contents(driver).value_or(""), word);
+        used = used || has_word(file_contents(driver).value_or(""), macro);
       }
       for (const PropertyEntry& property : file_.properties) {
-        for (const auto& [key, text] : property.fields) used = used || std::regex_search(text, word);
+        for (const auto& [key, text] : property.fields) used = used || has_word(text, macro);
       }
       const char* cause = std::ranges::any_of(given_.defines, sets) ? "-D sets it too"
                           : std::ranges::any_of(model.warnings, overrides)

@@ -111,9 +111,6 @@ std::string details_text(const SearchReport& search, bool all_gaps) {
         row("observed", fmt::format("{} in {}{}", one_line(seen.condition), counted(seen.states, "state"),
                                     seen.example ? ": trawl replay " + shell_word(seen.example->trace) : ""));
   }
-  if (const auto share = share_without_z3(search.last.results.counters)) {
-    text += row("guards", fmt::format("{:.1f}% settled without Z3", 100 * *share));
-  }
   if (search.last.results.counters.contains("solver.equal_only")) {
     text += row("merging", "equal states only, since this model's steps make subsumption unsound");
   }
@@ -186,6 +183,9 @@ std::string explore_text(const RunReport& report, bool all_gaps) {
       depths.push_back(depths.size() < depths_shown ? grouped(count) : "...");
   }
   if (!depths.empty()) text += row("per depth", joined(depths, " "));
+  if (const auto share = share_without_z3(results.counters)) {
+    text += row("guards", fmt::format("{:.1f}% settled without Z3", 100 * *share));
+  }
   text += assumptions_text(report);
   for (const Discovery& violation : search.violations) text += row("found", headline(violation));
   if (!search.violations.empty()) text += row("", "'trawl check --keep-going' confirms each with a trace");
