@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "storage/run_folder.hpp"
-#include "storage/sealed_file.hpp"
+#include "storage/take_words.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace trawl {
@@ -40,6 +40,14 @@ TEST(SealedFile, NoticesEveryChangedByteAndEveryCut) {
     EXPECT_THROW(read_sealed(scratch.write("changed", changed)), DamagedFile) << place;
     EXPECT_THROW(read_sealed(scratch.write("cut", whole.substr(0, place))), DamagedFile) << place;
   }
+}
+
+TEST(SealedFile, AListCannotReachBeyondItsEnd) {
+  const std::vector<Word> words{1, 7, 8, Word{1} << 63, 9};
+  std::span<const Word> rest = words;
+  EXPECT_THAT(take_list(rest, 2), ElementsAre(7, 8));
+  EXPECT_THROW(take_list(rest, 2), DamagedFile);
+  EXPECT_THROW(take_words(rest, 2), DamagedFile);
 }
 
 TEST(SearchFolder, FallsBackToTheLastWholeCheckpoint) {

@@ -1,6 +1,6 @@
 #include "worker/reuse/carry_over.hpp"
 
-#include "storage/sealed_file.hpp"
+#include "storage/take_words.hpp"
 
 namespace trawl {
 namespace {
@@ -29,17 +29,18 @@ std::optional<CarryOver> CarryOver::read(const std::filesystem::path& folder) {
     const std::optional<WordBuffer> words = read_sealed(folder / file_name);
     if (!words) return std::nullopt;
     CarryOver result;
-    const Word* at = words->begin();
+    std::span<const Word> rest = words->words();
     const auto take = [&](auto& list) {
-      list.assign(at + 1, at + 1 + *at);
-      at += 1 + *at;
+      const std::span<const Word> taken = take_list(rest);
+      list.assign(taken.begin(), taken.end());
     };
     take(result.stale);
     take(result.transitions);
     take(result.sites);
-    result.written_alike = *at++ != 0;
-    for (; words->end() - at >= 3; at += 3) {
-      const auto part = [&](int index) { return static_cast<std::uint32_t>(at[index]); };
+    result.written_alike = take_words(rest, 1)[0] != 0;
+    while (!rest.empty()) {
+      const std::span<const Word> spot = take_words(rest, 3);
+      const auto part = [&](int index) { return static_cast<std::uint32_t>(spot[index]); };
       result.stale_spots.push_back({part(0), part(1), part(2)});
     }
     return result;

@@ -34,11 +34,16 @@ OldSteps::OldSteps(const Start& start, std::size_t max_bytes) {
   }
 }
 
-// A chunk starts with the number of its entries.
+// A chunk starts with the number of its entries. One that they do not fit is left out.
 void OldSteps::add(std::span<const Word> chunk, std::uint32_t version, std::size_t most) {
   std::vector<std::pair<StepEntry, Word>> entries;
-  for (StepEntry entry{&chunk[1]}; entries.size() < std::min(chunk[0], most - size_); entry = {entry.end()}) {
-    entries.emplace_back(entry, hash_words(versions_[version].format.words(entry.node())));
+  for (StepEntry entry{chunk.data() + 1}; entries.size() < std::min(chunk[0], most - size_);
+       entry = {entry.end()}) {
+    const Word* const last = chunk.data() + chunk.size();
+    const NodeFormat format = versions_[version].format;
+    if (last - entry.start < 2 || entry.size() > static_cast<std::size_t>(last - entry.start)) return;
+    if (entry.size() <= format.size(entry.node())) return;
+    entries.emplace_back(entry, hash_words(format.words(entry.node())));
     prefetch(entries.back().second);
   }
   for (const auto& [entry, hash] : entries) {

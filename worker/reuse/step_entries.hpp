@@ -19,7 +19,8 @@ struct StepEntry {
 
   [[nodiscard]] Kind kind() const { return static_cast<Kind>(*start & 0xFF); }
   [[nodiscard]] const Word* node() const { return start + 1; }
-  [[nodiscard]] const Word* end() const { return start + (*start >> 8); }
+  [[nodiscard]] std::size_t size() const { return *start >> 8; }
+  [[nodiscard]] const Word* end() const { return start + size(); }
 
   const Word* start;
 };

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "storage/files.hpp"
+#include "storage/take_words.hpp"
 
 namespace trawl {
 namespace {
@@ -74,9 +74,8 @@ void EdgeLog::save(WordBuffer& out) {
 }
 
 void EdgeLog::restore(std::span<const Word>& words) {
-  const std::size_t end = 1 + 2 * words[0];
-  for (std::size_t i = 1; i < end; i += 2) earlier_.push_back({words[i], words[i + 1]});
-  words = words.subspan(end);
+  const std::span<const Word> pieces = take_list(words, 2);
+  for (std::size_t i = 0; i < pieces.size(); i += 2) earlier_.push_back({pieces[i], pieces[i + 1]});
 }
 
 }  // namespace trawl

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "common/node/records.hpp"
-#include "storage/sealed_file.hpp"
 #include "storage/search_folder.hpp"
+#include "storage/take_words.hpp"
 #include "worker/search/explorer.hpp"
 
 namespace trawl {
@@ -98,6 +98,7 @@ void Graph::restore() {
   std::span<const Word> words = file->words();
   ids_ = NodeIds::read(words);
   edges_->restore(words);
+  words = take_words(words, (Word{ids_.size()} + saved_in_a_word - 1) / saved_in_a_word);
   vertices_.emplace(ids_.size(), room_ / 100 * vertices_share, start_.folder);
   for (std::uint32_t index = 0; index < ids_.size(); ++index) {
     const Word bits = words[index / saved_in_a_word] >> index % saved_in_a_word * 4;

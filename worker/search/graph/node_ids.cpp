@@ -1,6 +1,6 @@
 #include "worker/search/graph/node_ids.hpp"
 
-#include "common/errors.hpp"
+#include "storage/take_words.hpp"
 
 namespace trawl {
 
@@ -23,9 +23,8 @@ void NodeIds::write(WordBuffer& out) const {
 
 NodeIds NodeIds::read(std::span<const Word>& words) {
   NodeIds ids;
-  const std::size_t end = 1 + 2 * words[0];
-  for (std::size_t i = 1; i < end; i += 2) ids.add(words[i], words[i + 1]);
-  words = words.subspan(end);
+  const std::span<const Word> runs = take_list(words, 2);
+  for (std::size_t i = 0; i < runs.size(); i += 2) ids.add(runs[i], runs[i + 1]);
   return ids;
 }
 
