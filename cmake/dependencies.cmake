@@ -23,10 +23,11 @@ trawl_find(ROCKSDB rocksdb rocksdb/db.h REQUIRED)
 add_library(trawl_rocksdb INTERFACE)
 target_link_libraries(trawl_rocksdb INTERFACE ${ROCKSDB_LIBRARY})
 if(ROCKSDB_LIBRARY MATCHES "\\.a$")
-  foreach(name snappy z bz2 lz4 zstd)
+  foreach(name snappy lz4 zstd)
     find_library(${name}_LIBRARY NAMES lib${name}.a ${name} NAMES_PER_DIR REQUIRED)
     target_link_libraries(trawl_rocksdb INTERFACE ${${name}_LIBRARY})
   endforeach()
+  target_link_libraries(trawl_rocksdb INTERFACE z bz2) # Debian's policy forbids copies of these.
 endif()
 
 # `#include "common/wire/NAME.capnp.h"` reaches the code generated from each schema.

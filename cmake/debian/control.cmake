@@ -6,7 +6,6 @@ set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/finish.cmake)
 set(CPACK_PACKAGE_CONTACT "The trawl maintainers <trawl@example.org>" CACHE STRING "Who makes the Debian packages")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "model checker and symbolic explorer")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME trawl)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SECTION devel)
