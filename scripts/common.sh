@@ -18,6 +18,10 @@ install_packages() {
   done <"$root/scripts/packages.txt"
   ((${#missing[@]} > 0)) || return 0
 
+  if ((EUID != 0)) && ! command -v sudo >/dev/null; then
+    echo "Root must install: ${missing[*]}. To do without root, see docs/building.md." >&2
+    return 1
+  fi
   echo "Installing ${missing[*]}" >&2
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq >&2
@@ -34,7 +38,11 @@ job_count() {
 }
 
 # configure PRESET [OPTION...]
-configure() { cmake -S "$root" --log-level=WARNING --preset "$@" >&2; }
+configure() {
+  # Another system's compiler has warnings of its own, which must not stop a user's build.
+  grep -qs '^12\.' /etc/debian_version || set -- "$@" -DTRAWL_WERROR=OFF
+  cmake -S "$root" --log-level=WARNING --preset "$@" >&2
+}
 
 # compile PRESET [TARGET]
 compile() {
