@@ -111,7 +111,7 @@ INSTANTIATE_TEST_SUITE_P(
         table("FalseStatement", "beep(...\tfalse\n", "refused", "only a condition can be false"),
         table("BadPromela", "beep(...\tlevel = lost\n", "refused",
               "a.lut:1:18: error: 'lost' is not declared"),
-        table("EndlessInclude", "Include a.lut\n", "refused", "include each other")),
+        table("EndlessInclude", "Include a.lut\n", "refused", "includes are nested")),
     name_of);
 
 Case tabled(const std::string& name, const std::string& body, const std::string& text,
