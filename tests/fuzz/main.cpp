@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <filesystem>
 
 #include "common/errors.hpp"
@@ -17,6 +18,8 @@ namespace trawl::fuzz {
 namespace {
 
 constexpr int most_seconds = 10;
+/// An input that takes longer is not mutated further: the time is better spent on quick ones.
+constexpr std::clock_t quick = CLOCKS_PER_SEC / 10;
 
 struct Target {
   std::string_view name;
@@ -76,6 +79,7 @@ int run(std::string_view input) {
   }();
   static const ScratchFolder scratch;
   if (!fits(target, input)) return -1;
+  const std::clock_t start = std::clock();
   allow_cpu_seconds(most_seconds);
   try {
     target.run(input, scratch);
@@ -83,7 +87,7 @@ int run(std::string_view input) {
     // A right answer.
   }
   allow_cpu_seconds(0);
-  return 0;
+  return std::clock() - start < quick ? 0 : -1;
 }
 
 }  // namespace
@@ -138,6 +142,6 @@ std::size_t LLVMFuzzerCustomCrossOver(const char* data, std::size_t size, const 
   return trawl::fuzz::mutated({data, size}, {donor, donor_size}, seed).copy(out, max_size);
 }
 
-const char* __asan_default_options() { return "handle_abort=1:quarantine_size_mb=32:malloc_context_size=6"; }
+const char* __asan_default_options() { return "handle_abort=1:quarantine_size_mb=32:malloc_context_size=3"; }
 const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 }

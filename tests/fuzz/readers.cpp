@@ -29,7 +29,7 @@ constexpr const char* logged_model = R"(@xlia< system , 1.0 >:
 timed system< and > S {
 @property:
   type Colour enum { red, green }
-  type Pair struct { var bool on; var int at[2]; }
+  type Pair struct { var bool on; var int[2] at; }
   var Colour k; var string s; var rational r; var int n; var Pair p; var char h; var real x;
   port input say(string, rational, Colour); port output said(string, rational, Colour);
   port input order(int); port output quote(int); port output refused;
@@ -50,6 +50,14 @@ timed system< and > S {
     }
   }
 })";
+
+Model import_logged_model(const ImportOptions& options) {
+  try {
+    return import_model(options, Bundle(options.path + '\n' + logged_model).sealed());
+  } catch (const InputError& error) {
+    throw std::logic_error(error.what());  // Or every log would seem to be refused rightly.
+  }
+}
 
 void attempt(const auto& read) {
   try {
@@ -155,8 +163,7 @@ void fuzz_settings(std::string_view input, const ScratchFolder& scratch) {
 
 void fuzz_log(std::string_view input, const ScratchFolder& scratch) {
   static const testing::VerdictRequest request{.import = {.path = "logged.xlia"}, .most_states = 16};
-  static const testing::LogJudge judge(
-      request, import_model(request.import, Bundle(request.import.path + '\n' + logged_model).sealed()));
+  static const testing::LogJudge judge(request, import_logged_model(request.import));
   const Bundle bundle(input);
   const std::string name = "log" + std::filesystem::path(bundle.name()).extension().string();
   const testing::VerdictReport report{.logs =
