@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "common/errors.hpp"
+#include "storage/append.hpp"
 
 namespace trawl {
 namespace {
@@ -67,6 +68,11 @@ void replace_file(const fs::path& path, std::initializer_list<std::string_view> 
     fail("write", path, error);
   }
   if (synced) sync_path(parent_of(path));
+}
+
+void append_to_file(const fs::path& path, std::string_view text) {
+  const Descriptor file = open_path(path, O_WRONLY | O_APPEND);
+  if (!file || !write_all(file, {text}) || fdatasync(file.number()) != 0) fail("write", path);
 }
 
 std::optional<std::string> file_contents(const fs::path& path) {

@@ -24,6 +24,8 @@ bool is_run(const fs::path& path) {
   return fs::exists(path / lock_name, ignored);
 }
 
+fs::path resolved(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
+
 /// The entries of `folder` that are named `prefix`, a number and anything, by number.
 std::vector<std::pair<std::uint32_t, fs::path>> numbered_entries(const fs::path& folder,
                                                                  std::string_view prefix) {
@@ -51,7 +53,7 @@ std::string plain(std::string_view label) {
 
 }  // namespace
 
-RunFolder::RunFolder(const fs::path& path) : path_(fs::weakly_canonical(fs::absolute(path))) {}
+RunFolder::RunFolder(const fs::path& path) : path_(path) {}
 
 RunFolder RunFolder::create(const fs::path& store, std::string_view label) {
   make_folder(store);
@@ -61,7 +63,7 @@ RunFolder RunFolder::create(const fs::path& store, std::string_view label) {
   std::uint32_t number = earlier.empty() ? 1 : earlier.back().first + 1;
   const auto place = [&] { return store / fmt::format("{}-{}", number, plain(label)); };
   while (!make_folder(place())) ++number;
-  RunFolder run(place());
+  RunFolder run(resolved(place()));
   run.take();
   return run;
 }
@@ -76,15 +78,16 @@ RunFolder RunFolder::open(const fs::path& store, const std::string& name) {
     const std::string full = run.name();
     if (name == full || name == full.substr(0, full.find('-'))) return std::move(run);
   }
-  if (is_run(name)) return RunFolder(name);
+  if (is_run(name)) return RunFolder(resolved(name));
   throw InputError(
       fmt::format("error: there is no run '{}' in {}; `trawl runs` lists them", name, store.string()));
 }
 
 std::vector<RunFolder> RunFolder::list(const fs::path& store) {
   std::vector<RunFolder> runs;
-  for (const auto& [number, path] : numbered_entries(store, "")) {
-    if (is_run(path)) runs.push_back(RunFolder(path));
+  std::error_code unreadable;
+  for (const auto& [number, path] : numbered_entries(fs::canonical(store, unreadable), "")) {
+    if (is_run(path)) runs.push_back(RunFolder(fs::is_symlink(path, unreadable) ? resolved(path) : path));
   }
   return runs;
 }

@@ -11,6 +11,12 @@ std::string Task::activity() const {
   }
 }
 
+Ledger Board::standings_in(const Task& some) const {
+  Ledger standings;
+  for (const Check* check : some.checks) standings[check->name] = (*this)[*check];
+  return standings;
+}
+
 std::size_t Board::count(Verdict verdict) const {
   return std::ranges::count(list->checks, verdict,
                             [&](const Check& check) { return (*this)[check].verdict; });

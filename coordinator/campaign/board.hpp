@@ -37,6 +37,7 @@ struct Board {
   double seconds = 0;
 
   [[nodiscard]] const Standing& operator[](const Check& check) const { return ledger.at(check.name); }
+  [[nodiscard]] Ledger standings_in(const Task& some) const;
   [[nodiscard]] std::size_t count(Verdict verdict) const;
   [[nodiscard]] Verdict verdict() const;
   /// From 1, with the exhaustive search after the last round; 0 for an old counterexample, or before any

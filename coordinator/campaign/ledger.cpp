@@ -3,9 +3,11 @@
 #include <array>
 #include <ctime>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "common/errors.hpp"
 #include "coordinator/export/json.hpp"
+#include "storage/append.hpp"
 #include "storage/files.hpp"
 
 namespace trawl {
@@ -47,10 +49,19 @@ Ledger read_ledger(const std::filesystem::path& path) {
   const auto text = file_contents(path);
   if (!text) return {};
   try {
-    const Json json = Json::parse(*text);
+    std::istringstream lines(*text);
+    std::string line;
+    std::getline(lines, line);
+    const Json json = Json::parse(line);
     if (json.at("version") != ledger_version)
       throw Failure(path.string() + " was written by another version of trawl");
-    return json.at("checks").get<Ledger>();
+    auto ledger = json.at("checks").get<Ledger>();
+    while (std::getline(lines, line)) {
+      const Json changes = Json::parse(line, nullptr, false);
+      if (changes.is_discarded()) continue;  // A crash or a full disk has torn it, so its job is done again.
+      for (auto& [name, standing] : changes.get<Ledger>()) ledger[name] = std::move(standing);
+    }
+    return ledger;
   } catch (const Json::exception& error) {
     throw Failure(path.string() + " is damaged; remove it to start afresh: " + error.what());
   }
@@ -58,6 +69,10 @@ Ledger read_ledger(const std::filesystem::path& path) {
 
 void write_ledger(const std::filesystem::path& path, const Ledger& ledger) {
   replace_file(path, {json_text({{"version", ledger_version}, {"checks", ledger}}, -1)}, Durability::synced);
+}
+
+void append_to_ledger(const std::filesystem::path& path, const Ledger& changes) {
+  append_to_file(path, json_text(changes, -1));
 }
 
 }  // namespace campaign

@@ -69,11 +69,14 @@ struct Standing {
 /// By the names of checks. Those that left the campaign stay, in case they return.
 using Ledger = std::map<std::string, Standing>;
 
-/// Empty if there is no such file. These throw Failure.
+// The file has a whole ledger on its first line, and later standings on the others. These throw Failure.
+
+/// Empty if there is no such file.
 Ledger read_ledger(const std::filesystem::path& path);
 void write_ledger(const std::filesystem::path& path, const Ledger& ledger);
+void append_to_ledger(const std::filesystem::path& path, const Ledger& changes);
 
 /// In a campaign's folder.
-inline constexpr const char* ledger_file = "ledger.json";
+inline constexpr const char* ledger_file = "ledger.jsonl";
 
 }  // namespace trawl::campaign

@@ -62,6 +62,7 @@ void Runner::load() {
 
 void Runner::start_again(const Check& check) {
   Standing& standing = board_.ledger[check.name];
+  appendable_ = 0;
   standing = {.fingerprint = check.fingerprint,
               .suspect = fs::exists(board_.trace_path(check)),
               .history = standing.history};
@@ -109,20 +110,24 @@ bool Runner::step() {
   board_.task = task;
   board_.task_states = 0;
   task_void_ = false;
-  publish();
+  publish(*task);
+  if (appendable_ <= 0) {
+    write_ledger(board_.folder / ledger_file, board_.ledger);
+    appendable_ = 4 * std::ssize(board_.ledger);
+  }
+  appendable_ -= std::ssize(task->checks);
 
   Session session{.resources = resources_, .watcher = this};
   if (session.resources.budget.memory == 0) session.resources.budget.memory = board_.list->limits.memory;
-  Ledger before;
-  for (const Check* check : task->checks) before[check->name] = board_[*check];
+  const Ledger before = board_.standings_in(*task);
   const Stopwatch stopwatch;
   perform(*task, board_, session, clock_);
   effort_[task->kind] += stopwatch.seconds();
-  write_ledger(board_.folder / ledger_file, board_.ledger);
+  append_to_ledger(board_.folder / ledger_file, board_.standings_in(*task));
   announce(*task, before);
   board_.task.reset();
   board_.seconds = clock_.seconds();
-  publish();
+  publish(*task);
   return true;
 }
 
@@ -194,6 +199,14 @@ void Runner::show(const Progress& progress) {
 void Runner::publish() {
   const std::lock_guard lock(mutex_);
   published_ = board_;
+}
+
+void Runner::publish(const Task& task) {
+  const std::lock_guard lock(mutex_);
+  for (const Check* check : task.checks) published_.ledger[check->name] = board_[*check];
+  published_.task = board_.task;
+  published_.task_states = board_.task_states;
+  published_.seconds = board_.seconds;
 }
 
 Board Runner::board() const {

@@ -44,6 +44,8 @@ class Runner final : private RunWatcher {
   bool step();
   void announce(const Task& task, const Ledger& before);
   void publish();
+  /// Like `publish`, where no standings have changed but those of `task`.
+  void publish(const Task& task);
   [[nodiscard]] bool out_of_time() const;
 
   ImportOptions given_;
@@ -56,6 +58,8 @@ class Runner final : private RunWatcher {
   Stopwatch since_look_;
   bool watching_ = false;
   bool task_void_ = false;
+  /// How many standings may still be appended to the ledger's file before it is written whole.
+  std::ptrdiff_t appendable_ = 0;
 
   mutable std::mutex mutex_;
   Board published_;

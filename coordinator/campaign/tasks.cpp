@@ -190,7 +190,7 @@ class Performer {
       standing(*check).run = run.name();
     }
     run.write("checks", claimed);
-    write_ledger(board_.folder / ledger_file, board_.ledger);
+    append_to_ledger(board_.folder / ledger_file, board_.standings_in(task_));
   }
 
   void enter(const RunReport& report) {

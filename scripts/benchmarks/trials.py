@@ -29,7 +29,7 @@ class Trial:
         if self.show_commands:
             print(f"cd {self.folder} && {self.binary}", *words)
         cost = timed([self.binary, *words], str(self.folder), 1, [*statuses, -signal.SIGKILL], self.cpu_cap)
-        if cost.cpu_seconds > self.cpu_cap - 0.1:
+        if cost.cpu_seconds > 0.8 * self.cpu_cap:
             raise TimeoutError(f"`{words[0]}` takes over {self.cpu_cap} s")
         return cost
 

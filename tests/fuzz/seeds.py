@@ -142,7 +142,7 @@ def from_runs(trawl: Path) -> Iterator[Seed]:
                 yield stored("sealed", data)
             if path.name == "checkpoint":
                 yield stored("progress", data[24:])
-            if path.name in ("request.json", "ledger.json"):
+            if path.name in ("request.json", "ledger.jsonl"):
                 yield stored(path.stem, data)
             if path.parent.name == "steps":
                 yield stored("steps", data[16:])

@@ -85,18 +85,23 @@ function sizeText(bytes) {
   return `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 }
 
+/** As in `.rows` of style.css. */
+const BLOCK_LINES = 200;
+
 /**
- * Numbered lines of source.
+ * Numbered lines of source, in blocks that are laid out only once they come into view.
  * @param {string} text
  * @param {(line: number) => string} classOf
  */
 function listing(text, classOf) {
-  const rows = element('div');
+  const blocks = element('div');
+  let rows = blocks;
   text.split('\n').forEach((line, index) => {
+    if (index % BLOCK_LINES === 0) rows = blocks.appendChild(element('div', { class: 'rows' }));
     const attributes = { class: `row ${classOf(index + 1)}`, 'data-line': String(index + 1) };
     rows.append(element('div', attributes, element('span', {}, line)));
   });
-  return rows;
+  return blocks;
 }
 
 /**
@@ -106,6 +111,6 @@ function listing(text, classOf) {
  */
 function reveal(pane, row) {
   if (!(row instanceof HTMLElement)) return;
-  const top = row.offsetTop - pane.scrollTop;
-  if (top < 0 || top + row.offsetHeight > pane.clientHeight) pane.scrollTop = row.offsetTop - pane.clientHeight / 2;
+  const top = row.getBoundingClientRect().top - pane.getBoundingClientRect().top;
+  if (top < 0 || top + row.offsetHeight > pane.clientHeight) pane.scrollTop += top - pane.clientHeight / 2;
 }

@@ -2,6 +2,9 @@
 // Switches between the two views, and keeps the shown one up to date.
 
 const POLL_MILLISECONDS = 400;
+/** A poll of many properties or runs is followed by a longer pause, so that watching takes little from the searches. */
+const PAUSE_PER_WORK = 8;
+const LONGEST_PAUSE_MILLISECONDS = 5000;
 const boardView = new BoardView();
 const runsView = new RunsView();
 
@@ -14,6 +17,7 @@ function showRuns(runs) {
 }
 
 async function poll() {
+  const start = performance.now();
   try {
     /** @type {Campaign|null} */
     const campaign = await ask('/api/campaign');
@@ -26,7 +30,8 @@ async function poll() {
     const gone = 'The server does not answer. If it was started again, open its new address.';
     showProblem(byId('problem'), error instanceof TypeError ? gone : error);
   }
-  setTimeout(poll, POLL_MILLISECONDS);
+  const pause = Math.max(POLL_MILLISECONDS, PAUSE_PER_WORK * (performance.now() - start));
+  setTimeout(poll, Math.min(pause, LONGEST_PAUSE_MILLISECONDS));
 }
 
 byId('show-runs').addEventListener('click', () => showRuns(true));

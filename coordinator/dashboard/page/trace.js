@@ -9,6 +9,7 @@
 
 /** The list and the chart hold this many steps at a time, so that a long trace is as quick as a short one. */
 const PAGE_STEPS = 100;
+const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 
 class TraceView {
   /** @param {string} name @param {Trace} trace */
@@ -117,7 +118,7 @@ class TraceView {
         for (const [name, value] of Object.entries(action.changes)) values.set(name, value);
       }
     }
-    const rows = [...values].sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true })).map(([name, value]) => {
+    const rows = [...values].sort(([a], [b]) => NAME_ORDER.compare(a, b)).map(([name, value]) => {
       if (earlier.get(name) === value) return element('div', {}, `  ${name} = ${value}`);
       const was = earlier.has(name) ? `  (was ${earlier.get(name)})` : '';
       return element('div', { class: 'changed' }, `\u25b8 ${name} = ${value}${was}`);
@@ -137,7 +138,7 @@ class TraceView {
     this.caption.title = file;
     this.stage.className = '';
     redraw(this.stage, file, () => [listing(files[file] || '', () => '')]);
-    const rows = this.stage.children[0].children;
+    const rows = this.stage.getElementsByClassName('row');
     for (const row of this.stage.querySelectorAll('.here')) row.classList.remove('here');
     for (const action of this.steps[this.at]) {
       const row = action.file === file && rows[(action.line || 0) - 1];

@@ -45,7 +45,7 @@ class CampaignTest : public CommandTest {
       std::error_code error;
       for (const auto& entry :
            std::filesystem::directory_iterator(folder_.path() / ".trawl/campaigns", error)) {
-        const auto ledger = entry.path() / "ledger.json";
+        const auto ledger = entry.path() / "ledger.jsonl";
         if (exists(ledger) && read_file(ledger).find(text) != std::string::npos) return true;
       }
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
@@ -176,6 +176,19 @@ TEST_F(CampaignTest, WatchSurvivesABadEditAndSeesTheMending) {
   ASSERT_TRUE(ledger_shows("mended"));
   watch.signal(SIGTERM);
   EXPECT_EQ(watch.wait().status, 0);
+}
+
+TEST_F(CampaignTest, ATornLineOfTheLedgerCostsOnlyItsJob) {
+  write(counter(9), property("bound", "invariant = 'x < 20'") + property("live", "ltl = '[] <> (x != 9)'"));
+  auto first = by_name(campaign().json());
+  const std::filesystem::directory_iterator kept(folder_.path() / ".trawl/campaigns");
+  const std::filesystem::path ledger = kept->path() / "ledger.jsonl";
+  std::filesystem::resize_file(ledger, std::filesystem::file_size(ledger) - 20);
+  auto second = by_name(campaign().json());
+  EXPECT_EQ(second["bound"]["search_seconds"], first["bound"]["search_seconds"]);
+  EXPECT_NE(second["live"]["search_seconds"], first["live"]["search_seconds"]);
+  EXPECT_EQ(second["live"]["verdict"], "holds");
+  EXPECT_EQ(by_name(campaign().json())["live"]["search_seconds"], second["live"]["search_seconds"]);
 }
 
 TEST_F(CampaignTest, ASweepThatCannotActIsRefused) {
