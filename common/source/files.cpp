@@ -32,11 +32,4 @@ std::string path_beside(const Sources& sources, Position from, const std::string
   return shortened(path);
 }
 
-std::string include_line(const Sources& sources, Position from, const std::string& path) {
-  const std::string whole = shortened(fs::absolute(path));
-  if (whole.find_first_of("\"\\\n") != std::string::npos)
-    sources.fail(from, "#include cannot name a file whose path has a quote, a backslash or a line end");
-  return "#include \"" + whole + '"';
-}
-
 }  // namespace trawl

@@ -19,7 +19,4 @@ FileId open_file(Sources& sources, const std::string& path, Position from = {});
 /// gets one path, unless one of them leads through a symbolic link.
 std::string path_beside(const Sources& sources, Position from, const std::string& name);
 
-/// The `#include` line that reaches `path` from any folder. Fails at `from` if there can be none.
-std::string include_line(const Sources& sources, Position from, const std::string& path);
-
 }  // namespace trawl

@@ -1,71 +1,47 @@
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include <filesystem>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/campaign/campaign_file.hpp"
 #include "coordinator/cli/options.hpp"
 #include "coordinator/export/words.hpp"
-#include "coordinator/import/toml_keys.hpp"
+#include "coordinator/import/toml_file.hpp"
 
 namespace trawl::campaign {
 namespace {
 
-class Reader {
+class Reader : TomlFile {
  public:
-  Reader(const std::string& path, const std::string& text)
-      : id_(file_.sources.add(path, text)), folder_(std::filesystem::path(path).parent_path()) {
-    file_.title = std::filesystem::path(path).stem();
-  }
+  Reader(CampaignFile& file, FileId id) : TomlFile(file.sources, id), file_(file), id_(id) {}
 
-  std::optional<CampaignFile> read() {
-    refuse_long_keys(file_.sources, id_);
-    toml::table root;
-    try {
-      root = toml::parse(file_.sources[id_].text);
-    } catch (const toml::parse_error& error) {
-      fail(error.source(), error.description());
-    }
+  /// False if the file is no campaign.
+  bool read() {
+    const toml::table& root = this->root();
     if (!root.empty() && !root.contains("model") && !root.contains("property") && !root.contains("budget"))
-      return std::nullopt;
+      return false;
     allow(root, {"title", "budget", "model", "property"});
     if (root.contains("title")) file_.title = text(root.at("title"));
     if (root.contains("budget")) read_budget(table(root.at("budget")));
     for (const toml::node& node : list(root, "model")) read_model(table(node));
     if (file_.models.empty()) file_.sources.fail({id_, 1, 1}, "a campaign needs a [[model]]");
     for (const toml::node& node : list(root, "property")) read_property(table(node));
-    return std::move(file_);
+    return true;
   }
 
  private:
-  [[nodiscard]] Position at(const toml::source_region& region) const {
-    return {id_, region.begin.line, region.begin.column};
-  }
-  [[noreturn]] void fail(const toml::source_region& region, std::string_view cause) const {
-    file_.sources.fail(at(region), cause);
-  }
-
-  [[nodiscard]] const toml::table& table(const toml::node& node) const {
-    if (!node.is_table()) fail(node.source(), "expected a table");
-    return *node.as_table();
-  }
-  [[nodiscard]] std::string text(const toml::node& node) const {
-    if (!node.is_string()) fail(node.source(), "expected a string");
-    return node.as_string()->get();
-  }
   [[nodiscard]] const toml::array& list(const toml::table& owner, const std::string& key) const {
     if (!owner.contains(key)) return nothing_;
     const toml::node& node = owner.at(key);
-    if (!node.is_array())
-      fail(node.source(), node.is_table() ? fmt::format("write [[{}]]", key) : "expected an array");
-    check_count(node.as_array()->size(), max_list_length, "entries", file_.sources, at(node.source()));
+    if (node.is_table()) fail(node.source(), fmt::format("write [[{}]]", key));
+    check_count(TomlFile::list(node).size(), max_list_length, "entries", file_.sources, at(node.source()));
     return *node.as_array();
   }
   [[nodiscard]] std::string path(const toml::node& node) const {
-    const std::filesystem::path path = (folder_ / text(node)).lexically_normal();
+    std::string path = path_beside(file_.sources, {id_}, text(node));
     if (std::error_code error; !std::filesystem::exists(path, error))
-      fail(node.source(), "no such file: " + one_line(path.string()));
+      fail(node.source(), "no such file: " + one_line(path));
     return path;
   }
   [[nodiscard]] const toml::node& required(const toml::table& owner, const std::string& key) const {
@@ -161,7 +137,7 @@ class Reader {
           fail(value.source(), fmt::format("'{}' is empty", key));
       }
     }
-    const std::string name = text(required(entry, "name"));
+    const std::string& name = text(required(entry, "name"));
     if (std::ranges::any_of(file_.properties,
                             [&](const PropertyEntry& other) { return other["name"] == name; })) {
       fail(entry.at("name").source(), "a second property called " + one_line(name));
@@ -170,16 +146,18 @@ class Reader {
     file_.properties.push_back(std::move(property));
   }
 
-  CampaignFile file_;
+  CampaignFile& file_;
   FileId id_;
-  std::filesystem::path folder_;
   toml::array nothing_;
 };
 
 }  // namespace
 
 std::optional<CampaignFile> parse_campaign(const std::string& path, const std::string& text) {
-  return Reader(path, text).read();
+  CampaignFile file;
+  file.title = std::filesystem::path(path).stem();
+  if (!Reader(file, file.sources.add(path, text)).read()) return std::nullopt;
+  return file;
 }
 
 }  // namespace trawl::campaign

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/run_or_file.hpp"
 #include "coordinator/cli/shared_options.hpp"
@@ -56,7 +57,7 @@ class Export final : public Command {
  private:
   [[nodiscard]] const Exporter& chosen_exporter() const {
     if (!format_.empty()) return exporters().at(format_);
-    const std::string extension = std::filesystem::path(output_).extension();
+    const std::string extension = extension_of(output_);
     if (extension.empty() || extension == ".gv") return exporters().at("dot");
     const auto found = exporters().find(extension.substr(1));
     if (found != exporters().end()) return found->second;
@@ -73,9 +74,8 @@ class Export final : public Command {
 
   [[nodiscard]] std::string charts_picture() const {
     Sources sources;
-    const auto file = sources.open(source_);
-    if (!file) throw InputError(source_ + ": error: no such file");
-    return lsc::charts_svg(lsc::parse_charts(sources, *file, request_.import.defines));
+    const FileId file = open_file(sources, source_);
+    return lsc::charts_svg(lsc::parse_charts(sources, file, request_.import.defines));
   }
 
   [[nodiscard]] Model model() const {

@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/export/lsc/accounts.hpp"
 #include "coordinator/export/stories.hpp"
 #include "coordinator/export/words.hpp"
@@ -33,10 +34,11 @@ class ChartPlayer {
  public:
   explicit ChartPlayer(const PlayRequest& request)
       : request_(request),
-        charts_(lsc::parse_charts(sources_, open(request.import.path), request.import.defines)),
+        charts_(
+            lsc::parse_charts(sources_, open_file(sources_, request.import.path), request.import.defines)),
         out_(request.format == "text" ? stdout : stderr) {
     if (!request.inputs_path.empty())
-      lsc::parse_inputs(sources_, open(request.inputs_path), charts_, inputs_);
+      lsc::parse_inputs(sources_, open_file(sources_, request.inputs_path), charts_, inputs_);
     if (request.events)
       lsc::parse_inputs(sources_, sources_.add("<--events>", *request.events), charts_, inputs_);
   }
@@ -62,12 +64,6 @@ class ChartPlayer {
   }
 
  private:
-  FileId open(const std::string& path) {
-    const auto file = sources_.open(path);
-    if (!file) throw InputError(path + ": error: no such file");
-    return *file;
-  }
-
   [[nodiscard]] lsc::Played play(std::uint64_t wanted, bool open_ended) const {
     PathLimits limits{.wanted = wanted,
                       .kept = wanted == UINT64_MAX ? request_.limit : request_.limit + wanted - 1};

@@ -1,6 +1,10 @@
 #include "coordinator/cli/shared_options.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 
 #include "common/errors.hpp"
 #include "coordinator/export/words.hpp"
@@ -11,6 +15,22 @@ namespace trawl {
 namespace {
 
 using Times = Options::Times;
+
+/// Where no store can be made in the working folder, that folder gets one under the user's home.
+std::string usual_store(const std::string& local) {
+  namespace fs = std::filesystem;
+  if (access(".", W_OK) == 0 || access(local.c_str(), F_OK) == 0) return local;
+  const auto folder_in = [](const char* variable) {
+    const char* value = std::getenv(variable);
+    return fs::path(value == nullptr ? "" : value);
+  };
+  fs::path state = folder_in("XDG_STATE_HOME");
+  if (!state.is_absolute()) state = folder_in("HOME") / ".local/state";
+  std::error_code error;
+  const fs::path here = fs::current_path(error);
+  if (error || !state.is_absolute()) return local;
+  return state / "trawl" / here.relative_path() / local;
+}
 
 void declare_properties(Options& options, Request& request) {
   options.group("Properties");
@@ -135,6 +155,7 @@ void declare_coverage_scope(Options& options, Request& request) {
 }
 
 void declare_store(Options& options, std::string& store) {
+  store = usual_store(store);
   options.text({"--store", "DIR", "Where runs are kept (default: .trawl)"}, store);
 }
 

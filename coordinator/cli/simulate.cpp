@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/dialogue.hpp"
 #include "coordinator/cli/play_charts.hpp"
@@ -70,7 +71,7 @@ class Simulate final : public Command {
     const bool has_inputs = charts_.events || !charts_.inputs_path.empty() || interactive_;
     return has_inputs &&
            (trace_path_.empty() || !origin_.import.language.empty() ||
-            origin_.import.path.ends_with(".lsc")) &&
+            extension_of(origin_.import.path) == ".lsc") &&
            language_for(origin_.import).name == "lsc";
   }
 

@@ -1,13 +1,15 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/shared_options.hpp"
 #include "coordinator/cli/terminal_watcher.hpp"
-#include "coordinator/export/output_file.hpp"
 #include "coordinator/export/tests/formats.hpp"
 #include "coordinator/export/tests/names.hpp"
 
@@ -110,7 +112,7 @@ class Testgen final : public Command {
 
  private:
   [[nodiscard]] std::filesystem::path path_of(const std::string& name) const {
-    return (std::filesystem::path(folder_) / name).lexically_normal();
+    return shortened(std::filesystem::path(folder_) / name);
   }
 
   void require_folder() const {
@@ -120,7 +122,8 @@ class Testgen final : public Command {
       nearest = nearest.parent_path();
     if (!std::filesystem::is_directory(nearest, error))
       throw InputError(nearest.string() + ": error: this is no folder");
-    require_writable(nearest / test_name(0));
+    if (access(nearest.c_str(), W_OK) != 0)
+      throw InputError(fmt::format("{}: error: cannot write: {}", folder_, std::strerror(errno)));
   }
 
   /// A tester is a model too.

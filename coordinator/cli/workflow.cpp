@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/shared_options.hpp"
 #include "coordinator/cli/terminal_watcher.hpp"
@@ -51,7 +52,7 @@ class RunWorkflow final : public Command {
   }
 
   ExitStatus run() override {
-    const std::string extension = std::filesystem::path(path_).extension();
+    const std::string extension = extension_of(path_);
     for (const Language& language : languages()) {
       if (std::ranges::count(language.extensions, extension) > 0)
         throw InputError(path_ + ": error: run takes a workflow (.sew); for a model, use check or simulate");

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "common/node/layout.hpp"
+#include "common/reduce/ranges.hpp"
 #include "coordinator/export/words.hpp"
 
 namespace trawl {
@@ -33,8 +34,10 @@ ModelSummary summarise(const Model& model) {
   }
   summary.properties.emplace_back("safety");
   for (const Property& property : model.properties) summary.properties.push_back(property.name);
-  if (const NodeFormat format = node_format(model); !format.symbolic()) {
-    summary.state_bytes = format.fixed_words * sizeof(Word);
+  if (!node_format(model).symbolic()) {
+    Model narrow = model;
+    narrow_ranges(narrow);
+    summary.state_bytes = node_format(narrow).fixed_words * sizeof(Word);
   }
   return summary;
 }

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "common/source/files.hpp"
+
 namespace trawl {
 
 // A user's text, written into generated source.
@@ -25,7 +27,7 @@ inline std::string string_literal(std::string_view text) {
 /// The line with which C or Promela includes the file from anywhere. Empty if its name would need escapes,
 /// which such a line lacks.
 inline std::optional<std::string> include_line(const std::filesystem::path& file) {
-  const std::string path = std::filesystem::absolute(file).lexically_normal();
+  const std::string path = shortened(std::filesystem::absolute(file));
   if (path.find_first_of("\"\\\r\n") != std::string::npos) return std::nullopt;
   return "#include \"" + path + '"';
 }

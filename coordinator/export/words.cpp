@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+
 #include "common/source/text.hpp"
 
 namespace trawl {

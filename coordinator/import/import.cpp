@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/import/against/against.hpp"
 #include "coordinator/import/harness/importer.hpp"
 #include "coordinator/import/lsc/importer.hpp"
@@ -61,8 +62,7 @@ std::string advice_for(const std::string& extension) {
 }  // namespace
 
 const Language& language_for(const ImportOptions& options) {
-  std::string extension = std::filesystem::path(options.path).extension();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+  const std::string extension = extension_of(options.path);
   std::vector<std::string> known;
   for (const Language& language : languages()) {
     const bool by_extension =
@@ -102,8 +102,7 @@ Model import_model(const ImportOptions& given, Sources sources) {
   std::erase_if(options.more_paths, against::holds_scenarios);
   Model model;
   model.sources = std::move(sources);
-  const auto main = model.sources.open(options.path);
-  if (!main) throw InputError(fmt::format("{}: error: no such file", options.path));
+  const FileId main = open_file(model.sources, options.path);
   const Language& language = language_for(options);
   if (!language.composes && !options.more_paths.empty()) {
     throw InputError(fmt::format("{}: error: a second file, but {} is {}, whose models have one main file",
@@ -122,9 +121,9 @@ Model import_model(const ImportOptions& given, Sources sources) {
   model.name = std::filesystem::path(options.path).stem();
   model.language = language.name;
   if (scenarios.empty()) {
-    language.importer(options, *main, model);
+    language.importer(options, main, model);
   } else {
-    import_without_foreign_defines(language, options, scenarios, *main, model);
+    import_without_foreign_defines(language, options, scenarios, main, model);
   }
   put_conditions_first(model, options.predicates.size());
   against::list_scenarios(scenarios, given.defines, model);

@@ -3,7 +3,6 @@
 #include <string_view>
 
 #include "common/model/builder.hpp"
-#include "coordinator/import/doubts.hpp"
 
 namespace trawl {
 
@@ -20,20 +19,6 @@ inline void add_possibility(Builder& builder, std::string name, ExprId condition
                                         .kind = Property::Kind::invariant,
                                         .condition = builder.negation(condition),
                                         .position = position});
-}
-
-inline constexpr std::string_view omission_prefix = "(omission:) ";
-
-/// A doubt for possibilities alone: from a state that satisfies `condition`, the model leaves runs out.
-inline void add_omission(Model& model, std::string_view reason, ExprId condition) {
-  model.predicates.add({std::string(omission_prefix).append(reason), condition});
-}
-
-inline void doubt_omissions(Model& model) {
-  for (Predicate& predicate : model.predicates) {
-    if (predicate.text.starts_with(omission_prefix))
-      predicate.text.replace(0, omission_prefix.size(), doubt_prefix);
-  }
 }
 
 }  // namespace trawl

@@ -9,7 +9,6 @@
 #include "coordinator/export/words.hpp"
 #include "coordinator/import/against/against.hpp"
 #include "coordinator/import/doubts.hpp"
-#include "coordinator/import/possibility.hpp"
 #include "coordinator/import/reservations.hpp"
 #include "coordinator/run/coverage.hpp"
 #include "coordinator/run/reuse.hpp"
@@ -170,7 +169,6 @@ Plan plan_search(Model model, const Request& request, const std::string& propert
       }
     }
   }
-  if (is_possibility(property)) doubt_omissions(model);
   if (!request.changed_since.empty()) model.agenda.caveat = one_path_caveat(request);
   weigh_reservations(model, property, !request.reach.empty());
   add_filters(request, plan);

@@ -1,8 +1,9 @@
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
+
 #include "coordinator/export/words.hpp"
 #include "coordinator/testing/log_syntax.hpp"
 

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <deque>
 #include "common/source/text.hpp"
 #include "coordinator/testing/interface.hpp"
 #include "coordinator/testing/log_lines.hpp"

@@ -118,9 +118,10 @@ class LogJudge::Reading {
         verdict.message = "the model has this run, but " + *guess;
       }
     } catch (const BadLog& error) {
+      const std::string remark = reader_ ? remark_on_characters(reader_->text()) : "";
       verdict = {.verdict = TestVerdict::bad_log,
                  .reason = "bad-log",
-                 .message = error.cause,
+                 .message = error.cause + (remark.empty() ? "" : " (" + remark + ")"),
                  .line = reader_ ? reader_->line() : 0};
     }
     verdict.path = path_;

@@ -4,87 +4,61 @@
 
 #include "common/source/limits.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/import/text_cursor.hpp"
 #include "coordinator/workflow/settings.hpp"
 
 namespace trawl::workflow {
 namespace {
 
-class Parser {
+class Parser : TextCursor {
  public:
-  Parser(const Sources& sources, FileId file)
-      : sources_(sources), text_(sources[file].text), at_{file, 1, 1} {}
+  using TextCursor::TextCursor;
 
   Setting whole() {
-    skip_blanks();
+    skip_filling();
     if (peek() == '@') skip_header();
     Setting workflow = setting(0);
-    if (!workflow.is_block || workflow.key != "workflow")
-      sources_.fail(workflow.position, "expected 'workflow {'");
-    if (!at_end()) sources_.fail(at_, "expected the end of the file");
+    if (!workflow.is_block || workflow.key != "workflow") fail(workflow.position, "expected 'workflow {'");
+    if (!at_end()) fail(position(), "expected the end of the file");
     return workflow;
   }
 
  private:
-  [[nodiscard]] bool at_end() const { return offset_ == text_.size(); }
-  [[nodiscard]] char peek() const { return at_end() ? '\0' : text_[offset_]; }
-  [[nodiscard]] bool sees(std::string_view start) const { return text_.substr(offset_).starts_with(start); }
   [[nodiscard]] bool sees_word() const {
     const auto byte = static_cast<unsigned char>(peek());
-    return std::isalnum(byte) != 0 || byte >= 0x80 ||
-           std::string_view("_#.:$&@-+").find(peek()) != std::string::npos;
+    // Curly quotes, dashes and the other marks from U+2000 on start with these two bytes.
+    if (byte >= 0x80) return !sees(no_break_space) && !sees("\xE2\x80");
+    return std::isalnum(byte) != 0 || std::string_view("_#.:$&@-+").find(peek()) != std::string::npos;
   }
   [[nodiscard]] bool sees_quote() const { return peek() == '"' || peek() == '\''; }
 
-  char take() {
-    const char character = text_[offset_++];
-    at_.column = character == '\n' ? 1 : at_.column + 1;
-    at_.line += character == '\n';
-    return character;
-  }
-
-  void skip_past(std::string_view end, const char* what) {
-    const Position start = at_;
-    for (; !sees(end); take()) {
-      if (at_end()) sources_.fail(start, fmt::format("this {} does not end", what));
-    }
-    for (std::size_t i = 0; i < end.size(); ++i) take();
-  }
-
-  void skip_blanks() {
-    while (!at_end()) {
-      if (sees("//")) {
-        while (!at_end() && peek() != '\n') take();
-      } else if (sees("/*")) {
-        skip_past("*/", "comment");
-      } else if (std::isspace(static_cast<unsigned char>(peek())) != 0 || peek() == ';' || peek() == ',') {
-        take();
-      } else {
-        return;
-      }
-    }
+  void skip_filling() {
+    for (skip_blanks_and_comments(); peek() == ';' || peek() == ','; skip_blanks_and_comments()) take();
   }
 
   void skip_header() {
-    skip_past(":", "header");
-    skip_blanks();
+    const std::size_t end = rest().find(':');
+    if (end == std::string_view::npos) fail(position(), "this header does not end");
+    take(end + 1);
+    skip_filling();
   }
 
   std::string word() {
     std::string text;
     while (sees_word()) text += take();
-    if (text.empty()) sources_.fail(at_, at_end() ? "the file ends too soon" : "expected a name or a value");
-    skip_blanks();
+    if (text.empty()) fail(position(), at_end() ? "the file ends too soon" : "expected a name or a value");
+    skip_filling();
     return text;
   }
 
   std::string quoted() {
-    const Position start = at_;
+    const Position start = position();
     const char quote = take();
     std::string text;
     while (peek() != quote) {
-      if (at_end()) sources_.fail(start, "this text does not end");
+      if (at_end()) fail(start, "this text does not end");
       text += take();
-      if (text.back() != '\\' || at_end()) continue;
+      if (text.back() != '\\') continue;
       // Any other backslash stays, as in a path of Windows or a label of Graphviz.
       const std::size_t escape = std::string_view("nt\\\"'").find(peek());
       if (escape == std::string::npos) continue;
@@ -92,63 +66,57 @@ class Parser {
       take();
     }
     take();
-    skip_blanks();
+    skip_filling();
     return text;
   }
 
   std::string value() {
     if (sees_quote()) return quoted();
     if (peek() != '[' && peek() != '{' && peek() != '(' && !sees("${")) return word();
-    const Position start = at_;
-    const std::size_t first = offset_;
-    if (peek() == '$') take();
+    const Position start = position();
+    std::string text(take(peek() == '$' ? 1 : 0));
     int open = 0;
     do {
-      if (at_end()) sources_.fail(start, "this bracket is not closed");
+      if (at_end()) fail(start, "this bracket is not closed");
       const char character = take();
+      text += character;
       open += (character == '[' || character == '{' || character == '(') -
               (character == ']' || character == '}' || character == ')');
     } while (open > 0);
-    std::string text(text_.substr(first, offset_ - first));
-    skip_blanks();
+    skip_filling();
     return text;
   }
 
   Setting setting(int depth) {
-    Setting setting{.position = at_};
-    check_nesting(depth, max_structure_nesting, "blocks", sources_, at_);
+    Setting setting{.position = position()};
+    check_nesting(depth, max_structure_nesting, "blocks", sources(), position());
     setting.written_key = word();
     setting.key = folded(setting.written_key.substr(setting.written_key[0] == '@'));
     if (depth == 0 && (setting.key == "form" || setting.key == "prototype")) {
-      sources_.fail(setting.position,
-                    "this is the older FAVM syntax; trawl reads workflows that start with 'workflow {'");
+      fail(setting.position,
+           "this is the older FAVM syntax; trawl reads workflows that start with 'workflow {'");
     }
     if (peek() == '=') {
       take();
-      skip_blanks();
+      skip_filling();
       setting.value = value();
       return setting;
     }
     if (sees_word()) word();
     if (sees_quote()) quoted();
     if (peek() != '{' && peek() != '[') {
-      sources_.fail(setting.position,
-                    fmt::format("expected '=', '{{' or '[' after '{}'", one_line(setting.written_key)));
+      fail(setting.position,
+           fmt::format("expected '=', '{{' or '[' after '{}'", one_line(setting.written_key)));
     }
     const char closer = take() == '{' ? '}' : ']';
     setting.is_block = true;
-    for (skip_blanks(); peek() != closer; setting.parts.push_back(this->setting(depth + 1))) {
-      if (at_end()) sources_.fail(setting.position, fmt::format("this block lacks its '{}'", closer));
+    for (skip_filling(); peek() != closer; setting.parts.push_back(this->setting(depth + 1))) {
+      if (at_end()) fail(setting.position, fmt::format("this block lacks its '{}'", closer));
     }
     take();
-    skip_blanks();
+    skip_filling();
     return setting;
   }
-
-  const Sources& sources_;
-  std::string_view text_;
-  std::size_t offset_ = 0;
-  Position at_;
 };
 
 }  // namespace

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
+#include "common/source/text.hpp"
 #include "coordinator/export/words.hpp"
 
 namespace trawl::workflow {
@@ -30,11 +30,8 @@ void list_unused(const Sources& sources, const Setting& block, std::vector<std::
 }  // namespace
 
 std::string folded(std::string text) {
-  for (char& character : text) {
-    character =
-        character == '_' ? '#' : static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
-  }
-  return text;
+  std::ranges::replace(text, '_', '#');
+  return lower_case(text);
 }
 
 std::vector<std::string> unused_settings(const Sources& sources, const Setting& workflow) {

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/export/exporters.hpp"
 #include "coordinator/export/words.hpp"
 #include "coordinator/run/stored_run.hpp"
@@ -56,9 +57,7 @@ class Runner {
  public:
   Runner(const std::string& path, const Session& session, std::uint64_t seed)
       : session_(session), root_(Path(path).parent_path()) {
-    const std::optional<FileId> file = sources_.open(path);
-    if (!file) throw InputError(path + ": error: no such file");
-    workflow_ = parse_workflow(sources_, *file);
+    workflow_ = parse_workflow(sources_, open_file(sources_, path));
     request_.seed = seed;
   }
 
@@ -97,7 +96,7 @@ class Runner {
     const Block project = director.block("project");
     if (project.find("model") == nullptr) director.fail("this director has no 'project' with a 'model'");
     source_ = root_ / path_in(project, "source", ".");
-    request_.import.path = (source_ / path_in(project, "model", "")).lexically_normal();
+    request_.import.path = shortened(source_ / path_in(project, "model", ""));
     request_.import.language = "xlia";
     if (!std::filesystem::exists(request_.import.path))
       project.fail("model", "there is no file " + request_.import.path);
@@ -139,7 +138,7 @@ class Runner {
     if (files.find("mergedtracefile") == nullptr)
       worker.fail("this worker has no 'merged_trace' with a 'mergedTraceFile'");
     const Path log = path_in(files, "mergedtracefile", "");
-    request.logs = {((std::filesystem::exists(root_ / log) ? root_ : source_) / log).lexically_normal()};
+    request.logs = {shortened((std::filesystem::exists(root_ / log) ? root_ : source_) / log)};
     const Interface interface = interface_of(import_model(request_.import));
     for (const Setting* entry : worker.block("observable").values()) {
       entry->used = true;
@@ -186,8 +185,7 @@ class Runner {
     const Path folder = output_ / path_in(worker.block("vfs"), "folder", ".");
     for (const SuiteFile& file : files) {
       std::error_code absent;
-      if (std::filesystem::equivalent((folder / file.name).lexically_normal(), request_.import.path,
-                                      absent)) {
+      if (std::filesystem::equivalent(shortened(folder / file.name), request_.import.path, absent)) {
         worker.fail("this worker would write over the model");
       }
     }

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "common/source/files.hpp"
 #include "coordinator/export/chart.hpp"
 #include "coordinator/export/json.hpp"
 #include "coordinator/export/output_file.hpp"
@@ -138,7 +139,7 @@ std::vector<SuiteFile> suite_files(const Suite& suite, const std::string& format
 std::vector<std::string> write_files(const std::string& folder, const std::vector<SuiteFile>& files) {
   std::vector<std::string> paths;
   for (const SuiteFile& file : files) {
-    const std::filesystem::path path = (std::filesystem::path(folder) / file.name).lexically_normal();
+    const std::filesystem::path path = shortened(std::filesystem::path(folder) / file.name);
     if (path.has_parent_path()) make_folder(path.parent_path());
     write_output(path, file.text);
     paths.push_back(path);

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <functional>
 #include <memory>
 
 #include "common/errors.hpp"
 #include "common/reduce/ranges.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/import/against/monitors.hpp"
 #include "coordinator/import/lsc/charts.hpp"
 #include "coordinator/import/sequence/expand.hpp"
@@ -110,7 +110,7 @@ std::vector<Scenario> diagrams_in(const std::vector<sequence::Diagram>& file, co
 
 /// "lsc", "plantuml" or "uml"; empty for any other file.
 std::string notation_of(const std::string& path) {
-  const std::string extension = sequence::lower_case(std::filesystem::path(path).extension().string());
+  const std::string extension = extension_of(path);
   if (extension == ".lsc") return "lsc";
   for (const Language& language : languages()) {
     const bool draws = language.name == "plantuml" || language.name == "uml";
@@ -168,11 +168,10 @@ void list_scenarios(const std::vector<std::string>& files, const Defines& define
   }
   for (const std::string& define : defines) model.sources.add(kept_define, define);
   for (const std::string& path : files) {
-    const std::optional<FileId> file = model.sources.open(path);
-    if (!file) throw InputError(fmt::format("{}: error: no such file", path));
-    const std::vector<Scenario> scenarios = scenarios_in(model.sources, *file);
+    const FileId file = open_file(model.sources, path);
+    const std::vector<Scenario> scenarios = scenarios_in(model.sources, file);
     if (scenarios.empty())
-      model.sources.fail({*file, 1, 1}, "this file holds no chart and no sequence diagram");
+      model.sources.fail({file, 1, 1}, "this file holds no chart and no sequence diagram");
     for (const Scenario& scenario : scenarios) {
       Property property{
           .name = scenario.property, .kind = Property::Kind::invariant, .position = scenario.position};

@@ -17,7 +17,7 @@ std::optional<std::size_t> Part::instance_of(MachineId machine) const {
 
 bool is_alike(std::string_view one, std::string_view other) {
   using sequence::identifier;
-  return sequence::lower_case(identifier(one)) == sequence::lower_case(identifier(other));
+  return lower_case(identifier(one)) == lower_case(identifier(other));
 }
 
 Part part_named(const Model& model, const std::string& name) {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/import/c/importer.hpp"
 
 namespace trawl::c {
@@ -46,7 +47,7 @@ std::vector<std::string> meaningful_flags(const std::vector<std::string>& words,
     if (const auto* option = std::ranges::find_if(with_path, starts);
         option != with_path.end() && word != "-include-pch") {
       flags.emplace_back(*option);
-      flags.push_back((folder / operand(option->size())).lexically_normal());
+      flags.push_back(shortened(folder / operand(option->size())));
     } else if (starts("-D") || starts("-U")) {
       flags.push_back(word.substr(0, 2) + operand(2));
     } else if (std::ranges::any_of(plain, starts)) {
@@ -54,12 +55,6 @@ std::vector<std::string> meaningful_flags(const std::vector<std::string>& words,
     }
   }
   return flags;
-}
-
-FileId open_source(const std::string& path, Sources& sources) {
-  const auto file = sources.open(path);
-  if (!file) throw InputError(path + ": error: no such file");
-  return *file;
 }
 
 /// The C files of a compilation database, or only those in `chosen`.
@@ -76,21 +71,23 @@ std::vector<Unit> units_in_database(FileId database, const std::vector<std::stri
     const auto entries = nlohmann::json::parse(sources[database].text);
     for (const auto& entry : entries.get_ref<const nlohmann::json::array_t&>()) {
       const fs::path folder = fs::path(name).parent_path() / entry.at("directory").get<std::string>();
-      const fs::path path = (folder / entry.at("file").get<std::string>()).lexically_normal();
+      const fs::path path = path_beside(
+          sources, {database},
+          fs::path(entry.at("directory").get<std::string>()) / entry.at("file").get<std::string>());
       const fs::path real = fs::weakly_canonical(fs::absolute(path));
       if (wanted.empty() ? path.extension() != ".c" : std::ranges::count(wanted, real) == 0) continue;
       if (std::ranges::count(seen, real) > 0) continue;
       seen.push_back(real);
       const auto words = entry.contains("arguments") ? entry["arguments"].get<std::vector<std::string>>()
                                                      : words_of(entry.at("command").get<std::string>());
-      units.push_back({open_source(path, sources), meaningful_flags(words, folder)});
+      units.push_back({open_file(sources, path), meaningful_flags(words, folder)});
     }
   } catch (const nlohmann::json::exception& error) {
     const std::string cause = error.what();
     throw InputError(name + ": error: not a compilation database: " + cause.substr(cause.find("] ") + 2));
   }
   for (std::size_t i = 0; i < wanted.size(); ++i) {
-    if (std::ranges::count(seen, wanted[i]) == 0) units.push_back({open_source(chosen[i], sources)});
+    if (std::ranges::count(seen, wanted[i]) == 0) units.push_back({open_file(sources, chosen[i])});
   }
   if (units.empty()) throw InputError(name + ": error: it lists no C file");
   return units;
@@ -100,11 +97,11 @@ std::vector<Unit> units_in_database(FileId database, const std::vector<std::stri
 
 std::vector<Unit> units_of(const ImportOptions& options, FileId main, Sources& sources) {
   std::vector<Unit> units;
-  if (fs::path(sources[main].path).extension() == ".json") {
+  if (extension_of(sources[main].path) == ".json") {
     units = units_in_database(main, options.more_paths, sources);
   } else {
     units.push_back({main});
-    for (const std::string& path : options.more_paths) units.push_back({open_source(path, sources)});
+    for (const std::string& path : options.more_paths) units.push_back({open_file(sources, path)});
   }
   for (Unit& unit : units) {
     for (const std::string& definition : options.defines) unit.flags.push_back("-D" + definition);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/source/files.hpp"
+
 namespace trawl::harness {
 namespace {
 
@@ -102,7 +104,7 @@ void Abstraction::define(const std::string& call, std::string text, bool leaves)
 bool Abstraction::is_source(const c::Function& function) const {
   if (function.from_library || function.position.file == none<FileId>) return false;
   const std::string& path = sources_[function.position.file].path;
-  return !path.starts_with('<') && !path.ends_with(".prx");
+  return !path.starts_with('<') && extension_of(path) != ".prx";
 }
 
 void Abstraction::index(const c::Program& program) {

@@ -1,7 +1,9 @@
 #include "coordinator/import/harness/excerpt.hpp"
 
 #include <algorithm>
-#include <filesystem>
+
+#include "common/source/files.hpp"
+#include "common/source/text.hpp"
 
 namespace trawl::harness {
 
@@ -19,9 +21,9 @@ std::vector<Excerpt> lines_of(const Excerpt& excerpt) {
 }
 
 Excerpt rest_of(const Excerpt& line, std::size_t count) {
-  const std::size_t begin = std::min(line.text.find_first_not_of(" \t", count), line.text.size());
+  const std::size_t begin = std::min(line.text.find_first_not_of(" \t\f", count), line.text.size());
   Excerpt rest{line.text.substr(begin), line.position};
-  rest.text.erase(rest.text.find_last_not_of(" \t") + 1);
+  rest.text.erase(rest.text.find_last_not_of(" \t\f") + 1);
   rest.position.column += begin;
   return rest;
 }
@@ -32,7 +34,7 @@ std::vector<Excerpt> words_of(const Excerpt& line) {
   char quote = 0;
   Position position = line.position;
   for (const char c : line.text) {
-    const bool parts = quote == 0 && (c == ' ' || c == '\t');
+    const bool parts = quote == 0 && is_blank(c);
     if (!parts && !in_word) words.push_back({"", position});
     in_word = !parts;
     if (quote == 0 && (c == '"' || c == '\'')) {
@@ -47,15 +49,8 @@ std::vector<Excerpt> words_of(const Excerpt& line) {
   return words;
 }
 
-std::string path_beside(const Sources& sources, const Excerpt& name) {
-  return std::filesystem::path(sources[name.position.file].path).parent_path() / name.text;
-}
-
 FileId open_beside(Sources& sources, const Excerpt& name) {
-  const std::string path = path_beside(sources, name);
-  const auto file = sources.open(path);
-  if (!file) sources.fail(name.position, "there is no file " + path);
-  return *file;
+  return open_file(sources, path_beside(sources, name.position, name.text), name.position);
 }
 
 }  // namespace trawl::harness

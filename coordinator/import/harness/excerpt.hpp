@@ -25,10 +25,7 @@ Excerpt rest_of(const Excerpt& line, std::size_t count = 0);
 /// The words of a line, as a shell would split them: quotes join words, and are taken off.
 std::vector<Excerpt> words_of(const Excerpt& line);
 
-/// `name` as seen from the folder of the file that names it.
-std::string path_beside(const Sources& sources, const Excerpt& name);
-
-/// Throws InputError if there is no such file.
+/// Opens `name` from the folder of the file that names it. Throws InputError.
 FileId open_beside(Sources& sources, const Excerpt& name);
 
 }  // namespace trawl::harness

@@ -4,21 +4,16 @@
 #include <filesystem>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 
 namespace trawl::harness {
 namespace {
 
 namespace fs = std::filesystem;
 
-FileId open(Sources& sources, const std::string& path) {
-  const auto file = sources.open(path);
-  if (!file) throw InputError(path + ": error: no such file");
-  return *file;
-}
-
 bool is_promela(const std::string& path) {
   const std::vector<std::string>& known = language_for({.language = "promela"}).extensions;
-  return std::ranges::count(known, fs::path(path).extension().string()) > 0;
+  return std::ranges::count(known, extension_of(path)) > 0;
 }
 
 }  // namespace
@@ -45,8 +40,8 @@ Harness find_harness(const ImportOptions& options, Sources& sources) {
   std::vector<std::string> harnesses;
   std::vector<std::string> tables;
   for (const std::string& path : paths) {
-    const FileId file = open(sources, path);
-    const fs::path extension = fs::path(path).extension();
+    const FileId file = open_file(sources, path);
+    const std::string extension = extension_of(path);
     if (is_promela(path)) {
       harness.drivers.push_back(whole_file(sources, file));
     } else {
@@ -59,16 +54,16 @@ Harness find_harness(const ImportOptions& options, Sources& sources) {
     (sources.open(path) ? found : harness.absent).push_back(path);
   };
   look_beside(".prx", harnesses);
-  for (const std::string& path : harnesses) read_prx(sources, open(sources, path), harness);
+  for (const std::string& path : harnesses) read_prx(sources, open_file(sources, path), harness);
   if (harness.files.empty()) throw InputError(options.path + ": error: name the C file first");
-  for (const std::string& path : harness.files) open(sources, path);
+  for (const std::string& path : harness.files) open_file(sources, path);
 
   harness.table_path =
       tables.empty() ? fs::path(harness.files[0]).replace_extension(".lut").string() : tables[0];
   // The harness may have given that table to some functions only.
   if (!harness.tables.contains(fs::path(harness.table_path).stem())) look_beside(".lut", tables);
   for (const std::string& path : tables)
-    harness.tables[""].read(sources, whole_file(sources, open(sources, path)));
+    harness.tables[""].read(sources, whole_file(sources, open_file(sources, path)));
   return harness;
 }
 

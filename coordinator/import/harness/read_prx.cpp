@@ -5,6 +5,7 @@
 #include <charconv>
 #include <filesystem>
 
+#include "common/source/files.hpp"
 #include "coordinator/import/harness/harness.hpp"
 
 namespace trawl::harness {
@@ -158,7 +159,7 @@ class PrxReader {
   }
 
   bool read_table_file(const Excerpt& name) {
-    const std::string path = path_beside(sources_, {table_name(name.text) + ".lut", name.position});
+    const std::string path = path_beside(sources_, name.position, table_name(name.text) + ".lut");
     const auto file = sources_.open(path);
     if (file) {
       harness_.tables[table_name(name.text)].read(sources_, whole_file(sources_, *file));
@@ -196,7 +197,7 @@ class PrxReader {
       if (word.text.starts_with("-D")) {
         harness_.defines.push_back(value().text);
       } else if (word.text.starts_with("-I")) {
-        harness_.include_folders.push_back(path_beside(sources_, value()));
+        harness_.include_folders.push_back(path_beside(sources_, word.position, value().text));
       } else if (word.text.ends_with(".c") || word.text.ends_with(".o")) {
         const Excerpt source{word.text.substr(0, word.text.size() - 1) + 'c', word.position};
         harness_.linked.push_back(sources_[open_beside(sources_, source)].path);

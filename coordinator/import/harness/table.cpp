@@ -6,6 +6,7 @@
 #include <array>
 
 #include "common/source/limits.hpp"
+#include "common/source/text.hpp"
 
 namespace trawl::harness {
 namespace {
@@ -90,8 +91,10 @@ std::string as_in_source(std::string key) {
 std::string key_of(std::string_view text) {
   const std::string mask = masked(text);
   std::string key;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (mask[i] != ' ' && mask[i] != '\t' && mask[i] != '\n') key += text[i];
+  for (std::size_t i = 0; i < text.size();) {
+    const std::size_t blank = blank_length(std::string_view(mask).substr(i));
+    if (blank == 0) key += text[i];
+    i += std::max<std::size_t>(blank, 1);
   }
   if (key.ends_with(';')) key.pop_back();
   return key;
@@ -172,6 +175,8 @@ void LookupTable::add(const Sources& sources, const Excerpt& line, std::uint32_t
   if (word.empty()) sources.fail(entry.replacement.position, "expected a keyword or Promela text");
 
   const std::string key = key_of(entry.pattern.text);
+  // It would match nothing, and the code that it is meant for would stay as it is.
+  if (masked(key).find("\u201C") != std::string::npos) sources.fail(line.position, "C has straight quotes");
   if (key.ends_with("...")) {
     prefixes_.emplace_back(key.substr(0, key.size() - 3), entries_.size());
   } else {

@@ -207,16 +207,11 @@ Expression Reader::primary() {
 }
 
 std::string Reader::digits() {
-  constexpr std::string_view all = "0123456789";
-  std::string text;
-  for (Position next = position(); position() == next; ++next.column) {
-    const auto* digit = std::ranges::find_if(all, [&](const char& one) { return sees({&one, 1}); });
-    if (digit == all.end()) break;
-    if (text.size() == max_digits) fail(next, fmt::format("a number may have {} digits at most", max_digits));
-    text += *digit;
-    accept({digit, 1});
-  }
+  std::string text(next_digits());
   if (text.empty()) expected("a value");
+  if (text.size() > max_digits)
+    fail(position(), fmt::format("a number may have {} digits at most", max_digits));
+  accept(text);
   return text;
 }
 

@@ -6,7 +6,6 @@
 
 #include "coordinator/import/promela/embedded/guest.hpp"
 #include "coordinator/import/promela/lowering.hpp"
-#include "coordinator/import/promela/narrow_ranges.hpp"
 #include "coordinator/import/promela/parser.hpp"
 #include "coordinator/import/promela/preprocessor.hpp"
 
@@ -64,7 +63,6 @@ void import_with(const ImportOptions& options, FileId main, Hosting hosting, Mod
   std::optional<Program> program;
   while (!program) program = read_program(options, main, guest, model);
   Lowering(*program, options.outgrown, model, guest.is_present() ? &guest : nullptr).run();
-  if (!guest.is_present()) narrow_ranges(model);
 }
 
 }  // namespace

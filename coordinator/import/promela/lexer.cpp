@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "common/source/text.hpp"
+
 namespace trawl::promela {
 namespace {
 
@@ -10,7 +12,6 @@ constexpr auto long_symbols =
     std::to_array<std::string_view>({"...", "<->", "##", "::", "->", "--", "++", "<<", ">>", "<=",  ">=",
                                      "==",  "!=",  "!!", "??", "&&", "||", "..", "[]", "<>", "/\\", "\\/"});
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_word(char c) { return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
 /// Joins the lines that end in a backslash, and notes where each original line now starts.
@@ -52,7 +53,7 @@ Token first_token(std::string_view rest) {
     if (symbol[0] == first && rest.starts_with(symbol)) return {.kind = Token::Kind::symbol, .text = symbol};
   }
   std::size_t length = 1;
-  while (length < rest.size() && (rest[length] & 0xC0) == 0x80) ++length;
+  while (length < rest.size() && continues_character(rest[length])) ++length;
   return {.kind = Token::Kind::symbol, .text = rest.substr(0, length)};
 }
 
@@ -112,9 +113,9 @@ std::vector<Token> Lexer::scan(const Text& source) {
       at += close + 2;
     } else if (rest.starts_with("*/") && !rest.starts_with("*/*") && !rest.starts_with("*//")) {
       at += 2;  // Spin ignores the end of a comment that was closed already.
-    } else if (rest[0] == ' ' || (rest[0] >= '\t' && rest[0] <= '\r')) {
+    } else if (const std::size_t blank = blank_length(rest)) {
       starts_line |= rest[0] == '\n';
-      ++at;
+      at += blank;
     } else {
       const bool is_quote = rest[0] == '"' || rest[0] == '\'';
       std::size_t& unclosed = unclosed_until[rest[0] == '"' ? 0 : 1];

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/import/protocol/parser.hpp"
 
 namespace trawl::protocol {
@@ -89,10 +90,6 @@ std::vector<const Component*> all_components(const Component& root) {
   return all;
 }
 
-std::string beside(const Sources& sources, Position from, const std::string& path) {
-  return std::filesystem::path(sources[from.file].path).parent_path() / path;
-}
-
 Excerpt excerpt_of(Sources& sources, Position from, std::string_view text) {
   const std::string& whole = sources[from.file].text;
   const std::size_t start = sources.line(from).data() - whole.data() + from.column - 1;
@@ -106,7 +103,7 @@ Excerpt excerpt_of(Sources& sources, Position from, std::string_view text) {
 
 TermPtr protocol_at(Sources& sources, Position from, const std::string& text) {
   const bool in_place = text.find_first_of("?!\n") != std::string::npos || text.empty() || text == "NULL";
-  if (!in_place) return read_protocol(sources, beside(sources, from, text), from);
+  if (!in_place) return read_protocol(sources, path_beside(sources, from, text), from);
   const Excerpt excerpt = excerpt_of(sources, from, text);
   return parse_protocol(sources, excerpt);
 }

@@ -68,8 +68,6 @@ std::optional<Composition> without_frame(Composition whole);
 Component read_toml(Sources& sources, FileId file);
 Component read_fractal(Sources& sources, FileId file);
 
-/// `path` as seen from the folder of the file that names it.
-std::string beside(const Sources& sources, Position from, const std::string& path);
 /// Where `text`, a value that starts at `from` or later, is written. A copy, if escapes hide it.
 Excerpt excerpt_of(Sources& sources, Position from, std::string_view text);
 /// A protocol written in place, or the name of a file that holds one.

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/import/protocol/closing.hpp"
 #include "coordinator/import/protocol/parser.hpp"
 #include "coordinator/import/protocol/ports.hpp"

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "common/errors.hpp"
+#include "common/source/files.hpp"
 
 namespace trawl::protocol {
 namespace {
@@ -77,12 +77,6 @@ class Parser {
 }  // namespace
 
 TermPtr parse_protocol(const Sources& sources, Excerpt excerpt) { return Parser(sources, excerpt).whole(); }
-
-FileId open_file(Sources& sources, const std::string& path, Position from) {
-  if (const auto file = sources.open(path)) return *file;
-  if (from.file == none<FileId>) throw InputError(fmt::format("{}: error: no such file", path));
-  sources.fail(from, fmt::format("there is no file {}", path));
-}
 
 TermPtr read_protocol(Sources& sources, const std::string& path, Position from) {
   const FileId file = open_file(sources, path, from);

@@ -13,7 +13,4 @@ TermPtr parse_assumptions(const Sources& sources, FileId file);
 /// Either of the two, by the file's first word. `from` is where the file is named, if in another file.
 TermPtr read_protocol(Sources& sources, const std::string& path, Position from = {});
 
-/// Opens `path`, or says that it is missing.
-FileId open_file(Sources& sources, const std::string& path, Position from = {});
-
 }  // namespace trawl::protocol

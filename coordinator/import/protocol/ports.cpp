@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/model/walk.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/import/protocol/arguments.hpp"
 #include "coordinator/import/protocol/parser.hpp"
 

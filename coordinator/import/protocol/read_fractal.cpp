@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/source/files.hpp"
 #include "common/source/limits.hpp"
 #include "coordinator/import/protocol/architecture.hpp"
 #include "coordinator/import/protocol/parser.hpp"
@@ -45,10 +46,10 @@ class FractalReader {
     check_count(++count_.definitions, max_list_length, "definitions are included", sources_, at(node));
     // A name is looked for below this file's folder, by its packages, and then beside this file.
     std::ranges::replace(name, '.', '/');
-    std::optional<FileId> file = sources_.open(beside(sources_, at(node), name + ".fractal"));
+    std::optional<FileId> file = sources_.open(path_beside(sources_, at(node), name + ".fractal"));
     if (!file)
-      file = open_file(sources_, beside(sources_, at(node), name.substr(name.rfind('/') + 1) + ".fractal"),
-                       at(node));
+      file = open_file(
+          sources_, path_beside(sources_, at(node), name.substr(name.rfind('/') + 1) + ".fractal"), at(node));
     FractalReader(sources_, *file, count_).read(component, level + 1);
   }
 
@@ -100,7 +101,7 @@ class FractalReader {
     } else if (tag == "content") {
       // The class of a content is Java. Only a model of it can be checked.
       if (node.attribute("model"))
-        component.implementation = beside(sources_, at(node), required(node, "model"));
+        component.implementation = path_beside(sources_, at(node), required(node, "model"));
       component.implementation_position = at(node);
     } else if (tag == "values") {
       values(component, node);

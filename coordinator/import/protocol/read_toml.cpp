@@ -1,49 +1,21 @@
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 
+#include "common/source/files.hpp"
 #include "coordinator/import/protocol/architecture.hpp"
-#include "coordinator/import/toml_keys.hpp"
+#include "coordinator/import/toml_file.hpp"
 
 namespace trawl::protocol {
 namespace {
 
-class TomlReader {
+class TomlReader : TomlFile {
  public:
-  TomlReader(Sources& sources, FileId file) : sources_(sources), file_(file) {}
+  TomlReader(Sources& sources, FileId file) : TomlFile(sources, file), sources_(sources) {}
 
-  Component read() {
-    refuse_long_keys(sources_, file_);
-    toml::table root;
-    try {
-      root = toml::parse(sources_[file_].text);
-    } catch (const toml::parse_error& error) {
-      sources_.fail(at(error.source()), error.description());
-    }
-    return component(root, "", {}, 0);
-  }
+  Component read() { return component(root(), "", {}, 0); }
 
  private:
-  [[nodiscard]] Position at(const toml::source_region& region) const {
-    // The parser counts characters, and a position counts bytes.
-    Position position{file_, std::max(region.begin.line, 1U), std::max(region.begin.column, 1U)};
-    const std::string_view line = sources_.line(position);
-    for (std::size_t i = 0; i < position.column && i < line.size(); ++i)
-      position.column += (static_cast<unsigned char>(line[i]) & 0xC0U) == 0x80U ? 1 : 0;
-    return position;
-  }
-
-  template <class Type>
-  const auto& expect(const toml::node& node, std::string_view what) const {
-    if (!node.is<Type>()) sources_.fail(at(node.source()), fmt::format("expected {}", what));
-    return *node.as<Type>();
-  }
-  const std::string& text(const toml::node& node) const {
-    return expect<std::string>(node, "a string").get();
-  }
-  const toml::array& list(const toml::node& node) const { return expect<toml::array>(node, "an array"); }
-  const toml::table& table(const toml::node& node) const { return expect<toml::table>(node, "a table"); }
   Excerpt excerpt(const toml::node& node) { return excerpt_of(sources_, at(node.source()), text(node)); }
 
   Component component(const toml::table& entries, std::string_view name, Position position, int level) {
@@ -61,7 +33,7 @@ class TomlReader {
       } else if (key == "environment") {
         result.assumptions = protocol_at(sources_, place, text(node));
       } else if (key == "implementation") {
-        result.implementation = beside(sources_, place, text(node));
+        result.implementation = path_beside(sources_, place, text(node));
         result.implementation_position = place;
       } else if (key == "values") {
         values(table(node), "", result.values);
@@ -129,7 +101,6 @@ class TomlReader {
   }
 
   Sources& sources_;
-  FileId file_;
   std::size_t count_ = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "coordinator/import/protocol/term.hpp"
+#include "coordinator/import/text_cursor.hpp"
 
 namespace trawl::protocol {
 
@@ -22,11 +23,12 @@ class Scanner {
   Scanner(const Sources& sources, Excerpt excerpt);
 
   /// Of what comes next.
-  [[nodiscard]] Position position() const { return position_; }
-  [[nodiscard]] bool at_end() const { return rest_.empty(); }
-  [[nodiscard]] bool sees(std::string_view symbol) const { return rest_.starts_with(symbol); }
+  [[nodiscard]] Position position() const { return at_end() ? end_of_last_ : text_.position(); }
+  [[nodiscard]] bool at_end() const { return text_.at_end(); }
+  [[nodiscard]] bool sees(std::string_view symbol) const { return text_.sees(symbol); }
   /// The name that comes next, or nothing.
   [[nodiscard]] std::string_view next_name() const;
+  [[nodiscard]] std::string_view next_digits() const { return text_.run_of(is_digit); }
 
   bool accept(std::string_view symbol);
   bool accept_name(std::string_view word) { return next_name() == word && accept(word); }
@@ -37,20 +39,18 @@ class Scanner {
 
   /// Throws an InputError that also says what was found.
   [[noreturn]] void expected(std::string_view what) const;
-  [[noreturn]] void fail(Position position, std::string_view cause) const { sources_->fail(position, cause); }
+  [[noreturn]] void fail(Position position, std::string_view cause) const { text_.fail(position, cause); }
 
   /// Brackets call these, so that nesting has a limit.
   void enter();
   void leave() { --depth_; }
 
  private:
-  void advance(std::size_t bytes);
   void skip_spaces();
   Literal quoted();
 
-  const Sources* sources_;
-  std::string_view rest_;
-  Position position_;
+  TextCursor text_;
+  Position end_of_last_;
   int depth_ = 0;
 };
 

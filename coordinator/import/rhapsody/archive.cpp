@@ -6,85 +6,77 @@
 
 #include "common/source/limits.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/import/text_cursor.hpp"
 
 namespace trawl::rhapsody {
 namespace {
 
-class ArchiveReader {
+class ArchiveReader : TextCursor {
  public:
-  ArchiveReader(const Sources& sources, FileId file)
-      : sources_(sources), text_(sources[file].text), here_{file, 1, 1} {}
+  using TextCursor::TextCursor;
 
   Object read() {
-    if (!text_.starts_with("I-Logix-RPY-Archive"))
-      sources_.fail(
-          here_,
-          "expected 'I-Logix-RPY-Archive'; trawl reads Rhapsody's text format, not that of .rpyx and .sbsx");
-    while (at_ < text_.size() && text_[at_] != '{') advance();
+    skip_blanks();
+    if (!sees("I-Logix-RPY-Archive"))
+      fail(position(),
+           "expected 'I-Logix-RPY-Archive'; trawl reads Rhapsody's text format, not that of .rpyx and .sbsx");
+    take(rest().find('{'));
+    next();
     return object(1);
   }
 
  private:
-  char advance() {
-    if (at_ == text_.size()) sources_.fail(here_, "the file ends within an object");
-    here_.line += text_[at_] == '\n' ? 1 : 0;
-    here_.column = text_[at_] == '\n' ? 1 : here_.column + 1;
-    return text_[at_++];
-  }
-
-  char peek() {
-    while (at_ == text_.size() || std::isspace(static_cast<unsigned char>(text_[at_])) != 0) advance();
-    return text_[at_];
+  /// The character after the blanks, which is not taken.
+  char next() {
+    skip_blanks();
+    if (at_end()) fail(position(), "the file ends within an object");
+    return peek();
   }
 
   std::string word() {
-    peek();
-    std::string found(1, advance());
-    while (at_ < text_.size() && std::string_view(" \t\n;={}\"").find(text_[at_]) == std::string_view::npos)
-      found += advance();
-    return found;
+    next();
+    return std::string(take(rest().find_first_of(" \t\n;={}\"", 1)));
   }
 
   std::string quoted() {
+    const Position start = position();
     std::string found;
-    advance();
-    for (char c = advance(); c != '"'; c = advance()) found += c == '\\' ? advance() : c;
+    take();
+    for (char c = take(); c != '"'; c = take()) {
+      if (at_end()) fail(start, "this text is never closed");
+      found += c == '\\' ? take() : c;
+    }
     return as_utf8(found);
   }
 
   /// A minus sign starts a number, and with a blank after it a field.
-  bool starts_field() { return peek() == '-' && text_.substr(at_, 2) == "- "; }
+  bool starts_field() { return next() == '-' && sees("- "); }
 
   Object object(int depth) {
-    check_nesting(depth, max_structure_nesting, "objects", sources_, here_);
-    Object result{.position = here_};
-    advance();
+    check_nesting(depth, max_structure_nesting, "objects", sources(), position());
+    Object result{.position = position()};
+    take();
     result.type = word();
     result.fields.emplace_back();
-    while (peek() != '}') {
+    while (next() != '}') {
       Object::Field& field = result.fields.back();
       if (starts_field()) {
-        advance();
+        take();
         result.fields.push_back({word()});
-        if (peek() != '=') sources_.fail(here_, "expected '='");
-        advance();
-      } else if (peek() == '{') {
+        if (next() != '=') fail(position(), "expected '='");
+        take();
+      } else if (next() == '{') {
         field.objects.push_back(object(depth + 1));
-      } else if (peek() == ';') {
-        advance();
+      } else if (next() == ';') {
+        take();
       } else {
-        field.position = here_;
-        field.text = peek() == '"' ? quoted() : word();
+        field.position = position();
+        field.text = next() == '"' ? quoted() : word();
       }
     }
-    advance();
+    take();
     return result;
   }
-
-  const Sources& sources_;
-  std::string_view text_;
-  std::size_t at_ = 0;
-  Position here_;
 };
 
 }  // namespace

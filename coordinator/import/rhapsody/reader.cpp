@@ -6,6 +6,7 @@
 #include <deque>
 #include <filesystem>
 
+#include "common/source/files.hpp"
 #include "coordinator/import/rhapsody/archive.hpp"
 
 namespace trawl::rhapsody {
@@ -256,14 +257,14 @@ class Project {
   void load_unit(const Object& stub) {
     const std::filesystem::path owner = model_.sources[stub.position.file].path;
     const std::string name = stub.text("fileName") + (stub.type == "IClass" ? ".cls" : ".sbs");
-    const std::filesystem::path folder =
-        owner.parent_path() / (owner.extension() == ".rpy" ? owner.stem().string() + "_rpy" : "");
+    const std::filesystem::path folder = extension_of(owner) == ".rpy" ? owner.stem().string() + "_rpy" : "";
     for (const std::filesystem::path& path : {folder / name, folder / stub.text("fileName") / name}) {
-      if (const std::optional<FileId> file = model_.sources.open(path.lexically_normal())) return load(*file);
+      if (const auto file = model_.sources.open(path_beside(model_.sources, stub.position, path)))
+        return load(*file);
     }
-    model_.warnings.push_back(
-        fmt::format("{}: warning: {} is missing, so its classes are left to the environment",
-                    model_.sources.where(stub.position), (folder / name).string()));
+    model_.warnings.push_back(fmt::format(
+        "{}: warning: {} is missing, so its classes are left to the environment",
+        model_.sources.where(stub.position), path_beside(model_.sources, stub.position, folder / name)));
   }
 
   Model& model_;
@@ -278,11 +279,7 @@ class Project {
 System read_rhapsody(const ImportOptions& options, FileId main, Model& model) {
   Project project(model);
   project.load(main);
-  for (const std::string& path : options.more_paths) {
-    const std::optional<FileId> file = model.sources.open(path);
-    if (!file) model.sources.fail({}, fmt::format("there is no file '{}'", path));
-    project.load(*file);
-  }
+  for (const std::string& path : options.more_paths) project.load(open_file(model.sources, path));
   return project.system(options.part, main);
 }
 

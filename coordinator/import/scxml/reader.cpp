@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/import/scxml/content.hpp"
 
 namespace trawl::scxml {
@@ -219,11 +220,7 @@ System read_scxml(const ImportOptions& options, FileId main, Model& model) {
   if (!options.part.empty())
     throw InputError(options.path + ": error: an SCXML file has no parts to pick from");
   std::vector<FileId> files{main};
-  for (const std::string& path : options.more_paths) {
-    const std::optional<FileId> file = model.sources.open(path);
-    if (!file) throw InputError(path + ": error: no such file");
-    files.push_back(*file);
-  }
+  for (const std::string& path : options.more_paths) files.push_back(open_file(model.sources, path));
   System system{Semantics::scxml, true};
   for (const FileId file : files) {
     Chart chart;

@@ -85,18 +85,6 @@ std::string identifier(std::string_view text) {
   return name;
 }
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-  return lower;
-}
-
 std::optional<std::int64_t> literal_value(const std::string& argument) {
   if (argument == "true" || argument == "false") return argument == "true";
   std::int64_t value = 0;

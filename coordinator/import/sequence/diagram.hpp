@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/source/sources.hpp"
+#include "common/source/text.hpp"
 
 namespace trawl::sequence {
 
@@ -150,9 +151,6 @@ Message message_labelled(std::string label, Position position);
 
 /// `text` with one `_` for each run of characters that a name cannot hold.
 std::string identifier(std::string_view text);
-
-std::string_view trimmed(std::string_view text);
-std::string lower_case(std::string_view text);
 
 /// The value of an argument that is an integer, `true` or `false`.
 std::optional<std::int64_t> literal_value(const std::string& argument);

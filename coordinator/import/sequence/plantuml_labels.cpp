@@ -10,8 +10,6 @@
 namespace trawl::sequence {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 std::optional<std::uint64_t> read_count(LineCursor& cursor) {
   if (cursor.accept("*")) return unbounded;
   cursor.skip_blanks();

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <span>
 #include <utility>
 
+#include "common/source/files.hpp"
 #include "common/source/limits.hpp"
 #include "coordinator/import/sequence/plantuml_expression.hpp"
 
@@ -15,10 +15,16 @@ namespace {
 
 constexpr std::size_t max_called_lines = 1'000'000;
 
+/// PlantUML takes a no-break space for a blank, and curly quotes for straight ones.
+std::string plain(std::string_view text) {
+  return replace_all(replace_all(replace_all(text, no_break_space, " "), "\u201C", "\""), "\u201D", "\"");
+}
+
 /// A comment in `/'` and `'/` starts a line or ends one.
 std::vector<Line> uncommented_lines(const Sources& sources, FileId file) {
   std::vector<Line> lines;
-  std::string_view text = sources[file].text;
+  const std::string all = plain(sources[file].text);
+  std::string_view text = all;
   std::optional<Position> comment;
   bool continued = false;
   for (std::uint32_t number = 1; !text.empty(); ++number) {
@@ -325,17 +331,15 @@ class Preprocessor {
       remarks_.note_unknown(sources_, {position, "the '!include'"}, left_out);
       return;
     }
-    const auto folder = std::filesystem::path(sources_[position.file].path).parent_path();
     const std::string path = LineCursor(name).enclosed("\"", "\"").value_or(name);
-    const std::optional<FileId> file = sources_.open((folder / path).lexically_normal());
-    if (!file) sources_.fail(position, fmt::format("no such file: {}", path));
-    if (std::ranges::count(open_, *file) > 0) sources_.fail(position, "this file includes itself");
+    const FileId file = open_file(sources_, path_beside(sources_, position, path), position);
+    if (std::ranges::count(open_, file) > 0) sources_.fail(position, "this file includes itself");
     check_count(++includes_, max_list_length, "files are included", sources_, position);
     check_nesting(open_.size(), max_structure_nesting, "includes", sources_, position);
     // Each diagram of the file includes afresh.
     const auto diagram =
         std::ranges::count_if(lines_, [](const Line& line) { return line.text.starts_with("@start"); });
-    if (included_.insert({diagram, *file}).second || !once) read(*file);
+    if (included_.insert({diagram, file}).second || !once) read(file);
   }
 
   Sources& sources_;

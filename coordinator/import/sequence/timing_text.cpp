@@ -36,7 +36,6 @@ std::int64_t unit_named(const std::string& name) {
   return found == units.end() ? 0 : found->second;
 }
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool starts_name(unsigned char c) {
   return std::isalpha(c) != 0 || c == '_' || c == '@' || c == '$' || c >= 0x80;
 }

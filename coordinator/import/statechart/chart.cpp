@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/source/text.hpp"
+
 namespace trawl::statechart {
 namespace {
 
@@ -69,7 +71,7 @@ Type::Kind primitive_kind(std::string name) {
   static const std::set<std::string_view> rationals{"real",    "float",    "double", "efloat",
                                                     "edouble", "rational", "rhpreal"};
   static const std::set<std::string_view> texts{"string", "estring", "omstring", "rhpstring", "std::string"};
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  name = lower_case(name);
   name.erase(0, name.rfind(' ') + 1);  // "unsigned int"
   if (name.ends_with("_t") && name != "size_t") name.resize(name.size() - 2);
   name.erase(name.find_last_not_of("0123456789") + 1);

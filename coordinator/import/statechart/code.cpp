@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <set>
 
 #include "common/errors.hpp"
+#include "common/source/text.hpp"
 #include "coordinator/import/xlia/parser.hpp"
 
 namespace trawl::statechart {
@@ -43,8 +43,7 @@ std::string respelt(const Token* before, const Token& token, const Token& next) 
 
 /// Code in XML has lost its columns, so a token keeps only its line within the text.
 xlia::Parser parser_of(Sources& scratch, const std::string& text, Position position) {
-  const FileId file = scratch.add("", text);
-  const std::vector<Token> written = xlia::tokenize(scratch, file);
+  const std::vector<Token> written = xlia::tokenize(scratch, scratch.add("", text), false);
   std::vector<Token> tokens;
   for (std::size_t i = 0; i < written.size(); ++i) {
     const Token& next = written[std::min(i + 1, written.size() - 1)];
@@ -65,14 +64,6 @@ xlia::Parser parser_of(Sources& scratch, const std::string& text, Position posit
         token.position.line == 1
             ? position
             : Position{position.file, position.line + token.position.line - 1, token.position.column};
-    // In xLIA alone, 1/2 is one token.
-    const std::string source = scratch[file].text.substr(token.begin, token.end - token.begin);
-    if (const std::size_t bar = source.find('/');
-        token.kind == Token::Kind::rational && bar != std::string::npos) {
-      tokens.push_back({Token::Kind::integer, std::to_string(std::atoll(source.c_str())), token.position});
-      tokens.push_back({Token::Kind::symbol, "/", token.position});
-      token = {Token::Kind::integer, std::to_string(std::atoll(source.c_str() + bar + 1)), token.position};
-    }
     tokens.push_back(std::move(token));
   }
   return {scratch, std::move(tokens)};
@@ -284,7 +275,7 @@ std::string spelled(const Expression& expression) {
 std::string tidied(const std::string& text) {
   std::string result;
   for (const char c : text) {
-    if (std::isspace(static_cast<unsigned char>(c)) == 0) {
+    if (!is_blank(c)) {
       result += c;
     } else if (!result.empty() && result.back() != ' ') {
       result += ' ';

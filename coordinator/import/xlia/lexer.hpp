@@ -28,6 +28,7 @@ struct Token {
 };
 
 /// The tokens of a file, closed by one of kind `end`. Throws InputError.
-std::vector<Token> tokenize(const Sources& sources, FileId file);
+/// With `fractions`, `1/2` is one token, as it is in xLIA alone.
+std::vector<Token> tokenize(const Sources& sources, FileId file, bool fractions = true);
 
 }  // namespace trawl::xlia

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "common/source/files.hpp"
+
 namespace trawl::xmi {
 namespace {
 
@@ -128,10 +130,9 @@ Element Document::resolve(Element from, const char* property, const std::string&
   const std::size_t mark = reference.find('#');
   if (mark != std::string::npos && mark > 0) {
     const std::filesystem::path path = unescaped(reference.substr(0, mark));
-    const bool is_model = path.extension() == ".uml" || path.extension() == ".xmi";
+    const bool is_model = extension_of(path) == ".uml" || extension_of(path) == ".xmi";
     if (!is_model || path.is_absolute() || reference.find(':') < mark) return {};
-    const auto folder = std::filesystem::path(sources_[file->id].path).parent_path();
-    const std::optional<FileId> other = sources_.open((folder / path).lexically_normal());
+    const std::optional<FileId> other = sources_.open(path_beside(sources_, {file->id}, path));
     if (!other) return {};
     file = &load(*other);
   }

@@ -3,32 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <set>
 
 #include "common/source/limits.hpp"
+#include "coordinator/export/words.hpp"
 
 namespace trawl {
-namespace {
-
-bool is_utf8(std::string_view text) {
-  int awaited = 0;
-  for (const char c : text) {
-    const int ones = std::countl_one(static_cast<unsigned char>(c));
-    if ((ones == 1) != (awaited > 0) || ones > 4) return false;
-    awaited = ones > 1 ? ones - 1 : awaited - ones;
-  }
-  return awaited == 0;
-}
-
-std::string as_utf8(const std::string& text) {
-  if (is_utf8(text)) return text;
-  std::wstring wide;
-  for (const char c : text) wide += static_cast<wchar_t>(static_cast<unsigned char>(c));
-  return pugi::as_utf8(wide);
-}
-
-}  // namespace
 
 XmlFile::XmlFile(const Sources& sources, FileId file)
     : sources_(sources), file_(file), text_(as_utf8(sources[file].text)) {

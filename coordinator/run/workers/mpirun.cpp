@@ -4,9 +4,10 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <cstring>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
+#include "common/source/text.hpp"
 #include "partition/mpi/job.hpp"
 
 namespace trawl {
@@ -47,6 +48,16 @@ void add(std::vector<std::string>& list, std::initializer_list<std::string> more
   list.insert(list.end(), more);
 }
 
+/// mpirun takes neither CRLF nor a byte-order mark, so it gets the text as trawl reads it.
+std::string plain_copy(const std::string& hostfile, const MpiScratch& scratch) {
+  Sources sources;
+  const FileId file = open_file(sources, hostfile);
+  if (trimmed(sources[file].text).empty()) throw InputError(hostfile + ": error: it names no host");
+  const fs::path copy = scratch.path() / "hostfile";
+  replace_file(copy, {sources[file].text, "\n"}, Durability::cached);
+  return copy;
+}
+
 CommandLine for_open_mpi(const Placement& placement, const MpiScratch& scratch) {
   CommandLine command{
       {launcher(), "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--stdin", "none"},
@@ -59,19 +70,19 @@ CommandLine for_open_mpi(const Placement& placement, const MpiScratch& scratch) 
          "OMPI_MCA_btl_vader_backing_directory=" + scratch.path().string(),
          "OMPI_MCA_orte_tmpdir_base=" + scratch.path().string()});
   } else {
-    add(command.arguments, {"--hostfile", fs::absolute(placement.hostfile), "--map-by", "node"});
+    add(command.arguments, {"--hostfile", plain_copy(placement.hostfile, scratch), "--map-by", "node"});
   }
   return command;
 }
 
 /// Hydra is the launcher of MPICH and its kin.
-CommandLine for_hydra(const Placement& placement) {
+CommandLine for_hydra(const Placement& placement, const MpiScratch& scratch) {
   CommandLine command{{launcher()}};
   if (placement.hostfile.empty()) {
     add(command.arguments, {"-launcher", "fork", "-hosts", "localhost", "-iface", "lo"});
     add(command.default_environment, {"UCX_TLS=self,sm", "FI_TCP_IFACE=lo", "FI_SOCKETS_IFACE=lo"});
   } else {
-    add(command.arguments, {"-f", fs::absolute(placement.hostfile)});
+    add(command.arguments, {"-f", plain_copy(placement.hostfile, scratch)});
     if (placement.workers != 0) add(command.arguments, {"-ppn", "1"});
   }
   return command;
@@ -84,9 +95,7 @@ MpiScratch::MpiScratch()
 
 CommandLine mpirun_command(const Placement& placement, const std::string& folder, const MpiScratch& scratch,
                            const char* flag) {
-  if (!placement.hostfile.empty() && access(placement.hostfile.c_str(), R_OK) != 0)
-    throw InputError(fmt::format("{}: error: cannot read: {}", placement.hostfile, std::strerror(errno)));
-  CommandLine command = mpi::is_open_mpi() ? for_open_mpi(placement, scratch) : for_hydra(placement);
+  CommandLine command = mpi::is_open_mpi() ? for_open_mpi(placement, scratch) : for_hydra(placement, scratch);
   if (placement.workers != 0) add(command.arguments, {"-np", std::to_string(placement.workers)});
   add(command.arguments, {own_program(), flag, folder, std::to_string(placement.threads)});
   return command;

@@ -2,6 +2,7 @@
 
 #include "common/errors.hpp"
 #include "common/node/layout.hpp"
+#include "common/reduce/ranges.hpp"
 #include "tests/coordinator/import/promela/explore_text.hpp"
 #include "tests/support/random_promela.hpp"
 #include "tests/support/trawl_command.hpp"
@@ -144,9 +145,10 @@ TEST(PromelaProcesses, CountedRunsNeedOneImportAndOthersFew) {
 }
 
 TEST(PromelaVariables, TakeOnlyTheBitsThatTheyNeed) {
-  const Model model = import_text(
+  Model model = import_text(
       "mtype = { a, b, c }; mtype m[8]; bool f[16]; int n, k = 9;\n"
       "init { do :: n = (n + 1) % 8 :: m[n] = a :: f[n] = n < k od }");
+  narrow_ranges(model);
   EXPECT_EQ(Layout::of(model)->node_words, 1);
 }
 
