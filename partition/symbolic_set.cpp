@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "common/node/records.hpp"
 #include "partition/ownership.hpp"
@@ -42,10 +43,14 @@ class Index {
   std::size_t count_ = 0;
 };
 
-/// Nodes of any length. An equal node is found by its hash; a cover among the nodes with the same key.
+/// Nodes of any length. An equal node is found by its hash, and a cover among the nodes with the same key.
+///
+/// Those are sorted by their shape, which says which cells are constants, and then by these constants. So
+/// each shape has one list of nodes to try, and a cell that may be symbolic but seldom is costs no long scan.
 class SymbolicSet final : public VisitedSet {
  public:
-  SymbolicSet(RecordFormat format, Covers covers) : format_(format), covers_(std::move(covers)) {}
+  SymbolicSet(RecordFormat format, Covers covers, Pins pins)
+      : format_(format), covers_(std::move(covers)), read_pins_(std::move(pins)) {}
 
   void admit(std::span<const Word> records, Admitted& out) override { add(records, out, true); }
   void restore(std::span<const Word> records, Admitted& out) override { add(records, out, false); }
@@ -62,17 +67,12 @@ class SymbolicSet final : public VisitedSet {
     // In an endless graph, handing on without limit could put a node's children off for ever.
     constexpr std::uint8_t max_handovers = 16;
     const std::uint32_t own = covers_ ? find_equal(node) : absent;
-    if (own == absent || rows_[own].handovers == max_handovers) return false;
-    std::uint32_t cover = absent;
-    for (std::uint32_t later = newest_alike(node); later != own && later != absent;
-         later = rows_[later].older) {
-      if (cover == absent && covers_(stored(later), node)) cover = later;
-      if (cover == absent || rows_[later].older != own) continue;
-      rows_[later].older = rows_[own].older;
-      rows_[cover].handovers = std::max<std::uint8_t>(rows_[cover].handovers, rows_[own].handovers + 1);
-      return true;
-    }
-    return false;
+    if (own == absent || rows_[own].retired || rows_[own].handovers == max_handovers) return false;
+    const std::uint32_t cover = find_cover(node, UINT32_MAX, own + 1);
+    if (cover == absent) return false;
+    rows_[own].retired = true;
+    rows_[cover].handovers = std::max<std::uint8_t>(rows_[cover].handovers, rows_[own].handovers + 1);
+    return true;
   }
 
   void append_node(std::uint32_t index, WordBuffer& out) const override {
@@ -81,18 +81,28 @@ class SymbolicSet final : public VisitedSet {
   std::uint32_t& depth(std::uint32_t index) override { return rows_[index].depth; }
   [[nodiscard]] std::uint32_t size() const override { return rows_.size(); }
   [[nodiscard]] std::size_t memory_bytes(std::uint64_t /*more*/) const override {
-    return used_ * sizeof(Word) + 2 * rows_.size() * sizeof(Row) + by_node_.memory_bytes() +
-           by_key_.memory_bytes();
+    return used_ * sizeof(Word) + 2 * rows_.size() * sizeof(Row) + 2 * shapes_.size() * sizeof(Shape) +
+           by_node_.memory_bytes() + by_key_.memory_bytes() + by_constants_.memory_bytes();
   }
 
  private:
   struct Row {
     std::size_t offset;
     std::uint32_t depth;
-    /// The node with the same key that came before it.
+    /// The node with the same shape and constants that came before it.
     std::uint32_t older = absent;
     /// The longest chain of nodes that have left their expansion to this one.
     std::uint8_t handovers = 0;
+    /// A later node covers it, and so all that it does.
+    bool retired = false;
+  };
+  struct Shape {
+    /// Bit i is set if a cell whose number is i modulo 64 is no constant.
+    Word loose;
+    /// A node that has it.
+    std::uint32_t node;
+    /// The shape with the same key that came before it.
+    std::uint32_t older;
   };
 
   [[nodiscard]] Word* stored(std::uint32_t index) const {
@@ -105,23 +115,72 @@ class SymbolicSet final : public VisitedSet {
     });
   }
   Word& key_entry(std::span<const Word> key, Word hash) {
-    return by_key_.entry(
-        hash, [&](std::uint32_t index) { return std::ranges::equal(key, format_.node.key(stored(index))); });
+    return by_key_.entry(hash, [&](std::uint32_t index) {
+      return std::ranges::equal(key, format_.node.key(stored(shapes_[index].node)));
+    });
   }
   std::uint32_t find_equal(const Word* node) {
     return Index::index_in(node_entry(format_.node.words(node), hash_words(format_.node.words(node))));
   }
-  std::uint32_t newest_alike(const Word* node) {
-    return Index::index_in(key_entry(format_.node.key(node), hash_words(format_.node.key(node))));
+
+  /// Sets `pins_`, and returns the node's `Shape::loose`.
+  Word read_pins(const Word* node) {
+    if (read_pins_) read_pins_(node, pins_);
+    Word loose = 0;
+    for (std::size_t cell = 0; cell < pins_.size(); ++cell) loose |= Word{pins_[cell] == 0} << cell % 64;
+    return loose;
   }
 
-  // Later nodes were not covered by earlier ones, so they tend to be the larger sets, and go first.
-  std::uint32_t find_cover(const Word* node, std::uint32_t depth) {
+  /// Of a shape, and those of `pins_` that it has constants for. Lists whose hashes collide are one list.
+  [[nodiscard]] Word list_hash(std::uint32_t shape) const {
+    std::array<Word, 2> mixed{shape, 0};
+    for (std::size_t cell = 0; cell < pins_.size(); ++cell) {
+      if ((shapes_[shape].loose >> cell % 64 & 1) == 0) mixed = {hash_words(mixed), pins_[cell]};
+    }
+    return hash_words(mixed);
+  }
+  Word& list_entry(Word hash) {
+    return by_constants_.entry(hash, [](std::uint32_t /*index*/) { return true; });
+  }
+
+  /// Among the nodes from `oldest` on. Later nodes were not covered by earlier ones, so they tend to be the
+  /// larger sets, and go first.
+  std::uint32_t find_cover(const Word* node, std::uint32_t depth, std::uint32_t oldest = 0) {
     if (!covers_) return absent;
-    std::uint32_t index = newest_alike(node);
-    while (index != absent && !(rows_[index].depth <= depth && covers_(stored(index), node)))
-      index = rows_[index].older;
-    return index;
+    const auto key = format_.node.key(node);
+    std::uint32_t shape = Index::index_in(key_entry(key, hash_words(key)));
+    for (const Word loose = shape == absent ? 0 : read_pins(node); shape != absent;
+         shape = shapes_[shape].older) {
+      if ((loose & ~shapes_[shape].loose) != 0) continue;
+      for (std::uint32_t index = Index::index_in(list_entry(list_hash(shape)));
+           index != absent && index >= oldest; index = next_in_list(index)) {
+        const Row& row = rows_[index];
+        if (!row.retired && row.depth <= depth && std::ranges::equal(key, format_.node.key(stored(index))) &&
+            covers_(stored(index), node)) {
+          return index;
+        }
+      }
+    }
+    return absent;
+  }
+
+  std::uint32_t next_in_list(std::uint32_t index) {
+    std::uint32_t& older = rows_[index].older;
+    while (older != absent && rows_[older].retired) older = rows_[older].older;
+    return older;
+  }
+
+  std::uint32_t shape_of(const Word* node, std::uint32_t index) {
+    const Word loose = read_pins(node);
+    const auto key = format_.node.key(node);
+    const Word hash = hash_words(key);
+    Word& newest = key_entry(key, hash);
+    for (std::uint32_t shape = Index::index_in(newest); shape != absent; shape = shapes_[shape].older) {
+      if (shapes_[shape].loose == loose) return shape;
+    }
+    shapes_.push_back({loose, index, Index::index_in(newest)});
+    by_key_.set(newest, hash, shapes_.size() - 1);
+    return shapes_.size() - 1;
   }
 
   void add(std::span<const Word> records, Admitted& out, bool seek_cover) {
@@ -147,26 +206,30 @@ class SymbolicSet final : public VisitedSet {
     rows_.push_back({std::exchange(used_, used_ + node.size()), depth});
     std::ranges::copy(node, stored(size() - 1));
     if (!covers_) return;
-    const auto key = format_.node.key(node.data());
-    const Word hash = hash_words(key);
-    Word& newest = key_entry(key, hash);
+    const Word hash = list_hash(shape_of(node.data(), size() - 1));
+    Word& newest = list_entry(hash);
     rows_.back().older = Index::index_in(newest);
-    by_key_.set(newest, hash, size() - 1);
+    by_constants_.set(newest, hash, size() - 1);
   }
 
   RecordFormat format_;
   Covers covers_;
+  Pins read_pins_;
+  std::vector<Word> pins_;
   Pages arena_;
   std::size_t used_ = 0;
   std::vector<Row> rows_;
   Index by_node_;
+  std::vector<Shape> shapes_;
+  /// These two give the newest shape, and the newest node of a list.
   Index by_key_;
+  Index by_constants_;
 };
 
 }  // namespace
 
-std::unique_ptr<VisitedSet> make_symbolic_set(RecordFormat format, Covers covers) {
-  return std::make_unique<SymbolicSet>(format, std::move(covers));
+std::unique_ptr<VisitedSet> make_symbolic_set(RecordFormat format, Covers covers, Pins pins) {
+  return std::make_unique<SymbolicSet>(format, std::move(covers), std::move(pins));
 }
 
 }  // namespace trawl

@@ -69,7 +69,10 @@ class VisitedSet {
 std::unique_ptr<VisitedSet> make_concrete_set(RecordFormat format, std::uint32_t node_bytes);
 
 using Covers = std::function<bool(const Word* cover, const Word* node)>;
-/// With no `covers`, only equal nodes merge.
-std::unique_ptr<VisitedSet> make_symbolic_set(RecordFormat format, Covers covers);
+/// Gives, for each cell of a node outside its key, a hash of its value if that is a constant, and else 0.
+using Pins = std::function<void(const Word* node, std::vector<Word>& pins)>;
+/// With no `covers`, only equal nodes merge. With `pins`, a cover is only tried if the node has all its
+/// constants.
+std::unique_ptr<VisitedSet> make_symbolic_set(RecordFormat format, Covers covers, Pins pins = nullptr);
 
 }  // namespace trawl

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <deque>
 #include <functional>
+#include <iterator>
 #include <map>
+#include <unordered_map>
+#include <utility>
 
 #include "common/change/effects.hpp"
 
@@ -12,13 +15,104 @@ namespace {
 
 using Transitions = std::vector<TransitionId>;
 
-/// One machine as a graph.
+/// One machine as a graph, by location.
 struct Chart {
-  /// By location.
   std::vector<Transitions> leaving;
   std::vector<Transitions> entering;
-  /// By location, once asked for: the locations from which every maximal path passes it.
-  std::map<std::uint32_t, std::vector<bool>> inevitable;
+  /// Another machine can stop this one anywhere, and start it again elsewhere.
+  bool restarted = false;
+};
+
+/// Control dependence in one machine, in the variant that is sensitive to non-termination: a path is maximal
+/// if it is endless or at a dead end. A transition decides a location if every maximal path passes that after
+/// the transition, and not after one of its siblings.
+class Control {
+ public:
+  Control(const Model& model, const Chart& chart)
+      : model_(model),
+        chart_(chart),
+        passing_(chart.leaving.size()),
+        leaders_(chart.leaving.size(), unknown),
+        followers_(chart.leaving.size()),
+        deciders_(chart.leaving.size()) {
+    for (std::uint32_t location = 0; location < leaders_.size(); ++location) {
+      followers_[find_leader(location)].push_back(location);
+    }
+  }
+
+  /// Hands each transition that decides `location` to `found`, unless an earlier call has.
+  void take_deciders(std::uint32_t location, Transitions& found) {
+    for (const TransitionId id : std::exchange(deciders_[leaders_[location]], {})) found.push_back(id);
+  }
+
+  /// Likewise each transition from a location that `decision` decides.
+  void take_decided(TransitionId decision, Transitions& found) {
+    for (const std::uint32_t leader : decided_[decision]) {
+      for (const std::uint32_t location : std::exchange(followers_[leader], {}))
+        found.insert(found.end(), chart_.leaving[location].begin(), chart_.leaving[location].end());
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t unknown = UINT32_MAX;
+  static constexpr std::uint32_t pending = UINT32_MAX - 1;
+
+  /// Locations with the same leader have the same deciders.
+  std::uint32_t find_leader(std::uint32_t location) {
+    std::vector<std::uint32_t> alike;
+    while (leaders_[location] == unknown) {
+      leaders_[location] = pending;
+      alike.push_back(location);
+      location = analyse(location);
+    }
+    const std::uint32_t leader = leaders_[location] == pending ? location : leaders_[location];
+    for (const std::uint32_t each : alike) leaders_[each] = leader;
+    return leader;
+  }
+
+  /// Goes back from `goal` through the locations from which it is inevitable, and notes its deciders. If all
+  /// ways to it start from one such location, it returns that instead, which keeps straight code linear.
+  std::uint32_t analyse(std::uint32_t goal) {
+    for (const std::uint32_t location : std::exchange(touched_, {})) passing_[location] = 0;
+    const auto passes = [&](std::uint32_t at) {
+      return at == goal || (passing_[at] > 0 && passing_[at] == chart_.leaving[at].size());
+    };
+    std::size_t undecided = 0;
+    for (std::deque<std::uint32_t> open{goal}; !open.empty(); open.pop_front()) {
+      if (open.size() == 1 && undecided == 0 && passing_[goal] == 0 && leaders_[open.front()] != pending)
+        return open.front();
+      for (const TransitionId id : chart_.entering[open.front()]) {
+        const std::uint32_t source = model_.transitions[id].source;
+        if (passing_[source]++ == 0) {
+          touched_.push_back(source);
+          ++undecided;
+        }
+        if (source == goal || !passes(source)) continue;
+        --undecided;
+        open.push_back(source);
+      }
+    }
+    for (const std::uint32_t source : touched_) {
+      if (passing_[source] == chart_.leaving[source].size()) continue;
+      for (const TransitionId id : chart_.leaving[source]) {
+        if (!passes(model_.transitions[id].target)) continue;
+        deciders_[goal].push_back(id);
+        decided_[id].push_back(goal);
+      }
+    }
+    return goal;
+  }
+
+  const Model& model_;
+  const Chart& chart_;
+  /// By location: how many of its transitions make the goal inevitable.
+  std::vector<std::uint32_t> passing_;
+  std::vector<std::uint32_t> touched_;
+  std::vector<std::uint32_t> leaders_;
+  /// These two are by leader.
+  std::vector<std::vector<std::uint32_t>> followers_;
+  std::vector<Transitions> deciders_;
+  std::unordered_map<TransitionId, std::vector<std::uint32_t>> decided_;
 };
 
 bool meet(const std::set<std::string>& sends, const std::set<std::string>& receives) {
@@ -27,14 +121,17 @@ bool meet(const std::set<std::string>& sends, const std::set<std::string>& recei
          std::ranges::any_of(sends, [&](const std::string& name) { return receives.contains(name); });
 }
 
-/// Finds the direct dependences of one transition at a time, since a whole graph of them can be vast.
+/// Finds the direct dependences of one transition at a time, since a whole graph of them can be vast. It
+/// leaves out most of what it has found before, so that a closure takes about linear time.
 class Dependences {
  public:
   using Found = std::function<void(TransitionId, Dependence)>;
 
-  explicit Dependences(const Model& model)
+  /// `forward`: it finds those that depend on a transition. Else those that one depends on.
+  Dependences(const Model& model, const std::vector<Effects>& effects, bool forward)
       : model_(model),
-        effects_(transition_effects(model)),
+        effects_(effects),
+        forward_(forward),
         charts_(model.machines.size()),
         users_(model.variables.size()),
         writers_(model.variables.size()) {
@@ -43,37 +140,45 @@ class Dependences {
       charts_[index_of(id)].entering.resize(model.machines[id].locations.size());
     }
     for (const TransitionId id : model.transitions.ids()) add(id);
+    for (const MachineId machine : model.machines.ids()) {
+      charts_[index_of(machine)].restarted =
+          std::ranges::any_of(writers_[index_of(model.machines[machine].control)],
+                              [&](TransitionId id) { return model.transitions[id].machine != machine; });
+    }
   }
 
   [[nodiscard]] const Transitions& users(VarId variable) const { return users_[index_of(variable)]; }
 
-  /// `forward`: those that depend on `from`. Else those that it depends on.
-  void for_each(TransitionId from, bool forward, const Found& found) {
+  void for_each(TransitionId from, const Found& found) {
     const Effects& own = effects_[index_of(from)];
-    for (const TransitionId other : talkers_) {
-      const Effects& theirs = effects_[index_of(other)];
-      if (forward ? meet(own.sends, theirs.receives) : meet(theirs.sends, own.receives))
-        found(other, Dependence::communication);
-    }
-    for (const VarId variable : forward ? own.stores : own.uses) follow(variable, from, forward, found);
-    const MachineId machine = model_.transitions[from].machine;
-    if (machine == none<MachineId>) return;
-    for (const Transitions& siblings : charts_[index_of(machine)].leaving) {
-      for (const TransitionId other : siblings) {
-        if (forward ? controls(from, other) : controls(other, from)) found(other, Dependence::control);
+    if (topics_.insert(forward_ ? own.sends : own.receives).second) {
+      for (const TransitionId other : talkers_) {
+        const Effects& theirs = effects_[index_of(other)];
+        if (forward_ ? meet(own.sends, theirs.receives) : meet(theirs.sends, own.receives))
+          found(other, Dependence::communication);
       }
     }
+    for (const VarId variable : forward_ ? own.stores : own.uses) follow(variable, from, found);
+    const Transition& transition = model_.transitions[from];
+    if (transition.machine == none<MachineId>) return;
+    Control& control =
+        controls_.try_emplace(transition.machine, model_, charts_[index_of(transition.machine)])
+            .first->second;
+    Transitions others;
+    forward_ ? control.take_decided(from, others) : control.take_deciders(transition.source, others);
+    std::ranges::sort(others, {},
+                      [&](TransitionId id) { return std::pair(model_.transitions[id].source, id); });
+    for (const TransitionId other : others) found(other, Dependence::control);
   }
 
  private:
   void add(TransitionId id) {
     const Transition& transition = model_.transitions[id];
-    Effects& effects = effects_[index_of(id)];
+    const Effects& effects = effects_[index_of(id)];
     if (transition.machine != none<MachineId>) {
       Chart& chart = charts_[index_of(transition.machine)];
       chart.leaving.at(transition.source).push_back(id);
       chart.entering.at(transition.target).push_back(id);
-      effects.uses.insert(model_.machines[transition.machine].control);
     }
     for (const VarId variable : effects.uses) users_[index_of(variable)].push_back(id);
     for (const VarId variable : effects.stores) writers_[index_of(variable)].push_back(id);
@@ -81,84 +186,59 @@ class Dependences {
   }
 
   // Between machines any store may reach any use, and so it is with a queue. A location is control.
-  void follow(VarId variable, TransitionId from, bool forward, const Found& found) {
+  void follow(VarId variable, TransitionId from, const Found& found) {
     const Role role = model_.variables[variable].role;
     const MachineId machine = model_.transitions[from].machine;
     const Dependence kind = role == Role::queue     ? Dependence::communication
                             : role == Role::control ? Dependence::control
                                                     : Dependence::data;
-    const bool by_paths = machine != none<MachineId> && kind == Dependence::data;
-    const std::vector<bool> carried = by_paths ? carriers(variable, from, forward) : std::vector<bool>{};
-    for (const TransitionId id : (forward ? users_ : writers_)[index_of(variable)]) {
-      const Transition& other = model_.transitions[id];
-      const bool alike = other.machine == machine && machine != none<MachineId>;
-      if (alike && variable == model_.machines[machine].control) continue;
-      if (!alike || !by_paths || carried[forward ? other.source : other.target]) found(id, kind);
+    const bool housed = machine != none<MachineId>;
+    const bool by_paths = housed && kind == Dependence::data && !charts_[index_of(machine)].restarted;
+    const bool only_others = by_paths || (housed && variable == model_.machines[machine].control);
+    const auto [carried, first] = carried_.try_emplace({variable, machine});
+    Transitions others = by_paths ? carry(variable, from, carried->second) : Transitions{};
+    if (first) {
+      std::ranges::copy_if(
+          (forward_ ? users_ : writers_)[index_of(variable)], std::back_inserter(others),
+          [&](TransitionId id) { return !only_others || model_.transitions[id].machine != machine; });
     }
+    std::ranges::sort(others);
+    for (const TransitionId id : others) found(id, kind);
   }
 
-  /// The locations at which the variable may hold the value that `from` stores, or that it reads.
-  [[nodiscard]] std::vector<bool> carriers(VarId variable, TransitionId from, bool forward) const {
+  /// Marks the locations at which the variable may hold the value that `from` stores, or that it reads.
+  /// Returns the transitions that read it, or store it, next to those that were not marked yet.
+  Transitions carry(VarId variable, TransitionId from, std::vector<bool>& marked) const {
     const Chart& chart = charts_[index_of(model_.transitions[from].machine)];
     const auto end_of = [&](TransitionId id) {
-      return forward ? model_.transitions[id].target : model_.transitions[id].source;
+      return forward_ ? model_.transitions[id].target : model_.transitions[id].source;
     };
-    std::vector<bool> seen(chart.leaving.size());
+    marked.resize(chart.leaving.size());
+    Transitions others;
     for (std::vector<std::uint32_t> open{end_of(from)}; !open.empty();) {
       const std::uint32_t at = open.back();
       open.pop_back();
-      if (seen[at]) continue;
-      seen[at] = true;
-      for (const TransitionId id : (forward ? chart.leaving : chart.entering)[at]) {
-        if (!effects_[index_of(id)].overwrites.contains(variable)) open.push_back(end_of(id));
+      if (marked[at]) continue;
+      marked[at] = true;
+      for (const TransitionId id : (forward_ ? chart.leaving : chart.entering)[at]) {
+        const Effects& effects = effects_[index_of(id)];
+        if ((forward_ ? effects.uses : effects.stores).contains(variable)) others.push_back(id);
+        if (!effects.overwrites.contains(variable)) open.push_back(end_of(id));
       }
     }
-    // Another machine can stop this one anywhere, and start it again elsewhere.
-    const MachineId machine = model_.transitions[from].machine;
-    const bool restarted =
-        std::ranges::any_of(writers_[index_of(model_.machines[machine].control)],
-                            [&](TransitionId id) { return model_.transitions[id].machine != machine; });
-    if (restarted) seen.assign(seen.size(), true);
-    return seen;
-  }
-
-  /// The variant that is sensitive to non-termination: a path is maximal if it is endless or at a dead end.
-  bool controls(TransitionId decision, TransitionId dependent) {
-    const Transition& taken = model_.transitions[decision];
-    Chart& chart = charts_[index_of(taken.machine)];
-    if (chart.leaving[taken.source].size() < 2) return false;
-    const std::vector<bool>& passes = inevitable(chart, model_.transitions[dependent].source);
-    return passes[taken.target] &&
-           std::ranges::any_of(chart.leaving[taken.source], [&](TransitionId sibling) {
-             return !passes[model_.transitions[sibling].target];
-           });
-  }
-
-  const std::vector<bool>& inevitable(Chart& chart, std::uint32_t goal) const {
-    const auto [entry, added] = chart.inevitable.try_emplace(goal, chart.leaving.size());
-    std::vector<bool>& passes = entry->second;
-    if (!added) return passes;
-    std::vector<std::size_t> passing(passes.size());
-    passes[goal] = true;
-    for (std::vector<std::uint32_t> open{goal}; !open.empty();) {
-      const std::uint32_t at = open.back();
-      open.pop_back();
-      for (const TransitionId id : chart.entering[at]) {
-        const std::uint32_t source = model_.transitions[id].source;
-        if (passes[source] || ++passing[source] < chart.leaving[source].size()) continue;
-        passes[source] = true;
-        open.push_back(source);
-      }
-    }
-    return passes;
+    return others;
   }
 
   const Model& model_;
-  std::vector<Effects> effects_;
+  const std::vector<Effects>& effects_;
+  bool forward_;
   std::vector<Chart> charts_;
   std::vector<Transitions> users_;
   std::vector<Transitions> writers_;
   Transitions talkers_;
+  std::set<std::set<std::string>> topics_;
+  std::map<std::pair<VarId, MachineId>, std::vector<bool>> carried_;
+  std::map<MachineId, Control> controls_;
 };
 
 }  // namespace
@@ -166,11 +246,16 @@ class Dependences {
 std::vector<Dependent> dependents(const Model& model, const std::vector<TransitionId>& changed,
                                   const std::vector<VarId>& changed_variables) {
   if (changed.empty() && changed_variables.empty()) return {};
-  Dependences dependences(model);
+  std::vector<Effects> effects = transition_effects(model);
+  for (const TransitionId id : model.transitions.ids()) {
+    const MachineId machine = model.transitions[id].machine;
+    if (machine != none<MachineId>) effects[index_of(id)].uses.insert(model.machines[machine].control);
+  }
   std::vector<Dependent> result;
   std::vector<bool> listed(model.transitions.size());
   for (const TransitionId id : changed) listed[index_of(id)] = true;
   for (const bool forward : {true, false}) {
+    Dependences dependences(model, effects, forward);
     std::vector<bool> seen(model.transitions.size());
     std::deque<TransitionId> open(changed.begin(), changed.end());
     for (const TransitionId id : changed) seen[index_of(id)] = true;
@@ -185,7 +270,7 @@ std::vector<Dependent> dependents(const Model& model, const std::vector<Transiti
     }
     for (; !open.empty(); open.pop_front()) {
       from = open.front();
-      dependences.for_each(from, forward, found);
+      dependences.for_each(from, found);
     }
   }
   std::ranges::sort(result, {}, &Dependent::transition);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <deque>
 #include <functional>
 #include <set>
 
@@ -36,24 +35,34 @@ struct Side {
     Fingerprint label = 0;
     Fingerprint code = 0;
     Fingerprint view = 0;
+    /// Locations, numbered across machines.
+    std::uint32_t source = 0;
+    std::uint32_t target = 0;
     /// In the other version.
     TransitionId partner = none<TransitionId>;
   };
-  using Place = std::pair<MachineId, std::uint32_t>;
 
   explicit Side(const Version& version) : model(version.model) {
     const std::vector<TransitionCode> codes = transition_code(model);
+    std::map<MachineId, bool> drawn;
+    std::map<std::pair<MachineId, std::uint32_t>, std::uint32_t> places;
     for (const TransitionId id : model.transitions.ids()) {
       const Transition& transition = model.transitions[id];
-      rows.add(describe(transition, codes[index_of(id)], version.prints));
-      leaving[{transition.machine, transition.source}].push_back(id);
-      entering[{transition.machine, transition.target}].push_back(id);
+      if (!drawn.contains(transition.machine)) drawn[transition.machine] = is_drawn(model, transition);
+      Row row = describe(transition, drawn[transition.machine], codes[index_of(id)], version.prints);
+      row.source = places.try_emplace({transition.machine, transition.source}, places.size()).first->second;
+      row.target = places.try_emplace({transition.machine, transition.target}, places.size()).first->second;
+      leaving.resize(places.size());
+      entering.resize(places.size());
+      leaving[row.source].push_back(id);
+      entering[row.target].push_back(id);
+      rows.add(row);
     }
   }
 
-  [[nodiscard]] Row describe(const Transition& transition, const TransitionCode& code,
+  [[nodiscard]] Row describe(const Transition& transition, bool drawn, const TransitionCode& code,
                              const Fingerprints& prints) const {
-    Row row{.drawn = is_drawn(model, transition), .label = print_without_blanks(transition.label)};
+    Row row{.drawn = drawn, .label = print_without_blanks(transition.label)};
     std::set<Fingerprint> parts;
     for (const std::vector<StmtId>& body : code.bodies) {
       // The code of a statement that receives at a rendezvous holds the sender's expressions.
@@ -78,28 +87,21 @@ struct Side {
   }
 
   const std::vector<TransitionId>& neighbours(TransitionId id, bool after) {
-    const Transition& transition = model.transitions[id];
-    return after ? leaving[{transition.machine, transition.target}]
-                 : entering[{transition.machine, transition.source}];
+    return after ? leaving[rows[id].target] : entering[rows[id].source];
   }
 
   /// Makes `view` a print of all code within `distance` steps.
   void look(int distance) {
     for (Row& row : rows) row.view = joined_print(joined_print(row.home, row.label), row.code);
     for (int step = 0; step < distance; ++step) {
-      std::map<Place, Fingerprint> before;
-      std::map<Place, Fingerprint> after;
-      for (const TransitionId id : rows.ids()) {
-        const Transition& transition = model.transitions[id];
-        after[{transition.machine, transition.source}] += rows[id].view;
-        before[{transition.machine, transition.target}] += rows[id].view;
+      std::vector<Fingerprint> before(leaving.size());
+      std::vector<Fingerprint> after(leaving.size());
+      for (const Row& row : rows) {
+        after[row.source] += row.view;
+        before[row.target] += row.view;
       }
-      for (const TransitionId id : rows.ids()) {
-        const Transition& transition = model.transitions[id];
-        rows[id].view =
-            joined_print(joined_print(rows[id].view, before[{transition.machine, transition.source}]),
-                         after[{transition.machine, transition.target}]);
-      }
+      for (Row& row : rows)
+        row.view = joined_print(joined_print(row.view, before[row.source]), after[row.target]);
     }
   }
 
@@ -121,8 +123,8 @@ struct Side {
 
   const Model& model;
   Table<TransitionId, Row> rows;
-  std::map<Place, std::vector<TransitionId>> leaving;
-  std::map<Place, std::vector<TransitionId>> entering;
+  std::vector<std::vector<TransitionId>> leaving;
+  std::vector<std::vector<TransitionId>> entering;
 };
 
 class Matcher {
@@ -158,7 +160,7 @@ class Matcher {
   /// Pairs, in order, the free transitions with equal keys. A key of 0 pairs with nothing.
   void pair_by(const std::function<Fingerprint(Side&, TransitionId)>& key_of) {
     const auto free = [&](Side& side) {
-      std::map<Fingerprint, std::deque<TransitionId>> groups;
+      std::map<Fingerprint, std::vector<TransitionId>> groups;
       for (const TransitionId id : side.rows.ids()) {
         if (side.rows[id].partner == none<TransitionId>) groups[key_of(side, id)].push_back(id);
       }

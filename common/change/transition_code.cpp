@@ -90,7 +90,10 @@ class Attribution {
   [[nodiscard]] bool fires(const Stmt& stmt) const {
     if (stmt.kind != StmtKind::fire) return false;
     const Transition& transition = model_.transitions[TransitionId{stmt.id}];
-    return transition.written || !is_drawn(model_, transition);
+    if (transition.written) return true;
+    const auto [entry, added] = drawn_.try_emplace(transition.machine);
+    if (added) entry->second = is_drawn(model_, transition);
+    return !entry->second;
   }
 
   /// The transition whose pick the statement sets, or that it runs for.
@@ -171,6 +174,7 @@ class Attribution {
   const Model& model_;
   Slots slots_;
   Picks picks_;
+  mutable std::map<MachineId, bool> drawn_;
   std::vector<bool> firing_;
   /// By statement: it may fire a transition, or pick one.
   std::vector<bool> deciding_;

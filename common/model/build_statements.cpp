@@ -4,14 +4,16 @@
 
 namespace trawl {
 
-Builder::Builder(Model& model) : model_(&model), bounds_(model) {
-  for (const SiteId id : model.sites.ids()) {
-    const Site& site = model.sites[id];
-    sites_.try_emplace({site.kind, site.position, site.message, site.key}, id);
-  }
-}
+Builder::Builder(Model& model) : model_(&model), bounds_(model) {}
 
 SiteId Builder::site(SiteKind kind, std::string message, std::uint32_t key) {
+  // Most passes make no site, and need not know the old ones.
+  if (sites_.empty()) {
+    for (const SiteId id : model_->sites.ids()) {
+      const Site& site = model_->sites[id];
+      sites_.try_emplace({site.kind, site.position, site.message, site.key}, id);
+    }
+  }
   const auto [entry, added] =
       sites_.try_emplace({kind, position_, message, key}, SiteId{model_->sites.size()});
   if (added) model_->sites.add({kind, position_, std::move(message), key});

@@ -1,7 +1,5 @@
 #include "common/model/rewrite.hpp"
 
-#include <algorithm>
-
 #include "common/model/walk.hpp"
 
 namespace trawl {
@@ -13,6 +11,18 @@ std::vector<Id> values_of(const std::vector<Id*>& slots) {
   values.reserve(slots.size());
   for (const Id* slot : slots) values.push_back(*slot);
   return values;
+}
+
+/// `ids`, which are distinct and below `end`, in linear time.
+template <class Id>
+std::vector<Id> ascending(std::vector<Id> ids, std::uint32_t end) {
+  std::vector<bool> present(end);
+  for (const Id id : ids) present[index_of(id)] = true;
+  ids.clear();
+  for (std::uint32_t index = 0; index < end; ++index) {
+    if (present[index]) ids.push_back(Id{index});
+  }
+  return ids;
 }
 
 /// Replaces `id` by its image, and tells whether that differs.
@@ -30,8 +40,7 @@ std::vector<ExprId> rewrite_expressions(Builder& builder, const Rewrite& rules,
   for (const StmtId id : statements) {
     roots.insert(roots.end(), model.stmts[id].exprs.begin(), model.stmts[id].exprs.end());
   }
-  std::vector<ExprId> used = reachable_expressions(model, roots);
-  std::sort(used.begin(), used.end());
+  const std::vector<ExprId> used = ascending(reachable_expressions(model, roots), model.exprs.size());
   std::vector<ExprId> images(model.exprs.size(), none<ExprId>);
   for (const ExprId id : used) {
     Expr expr = model.exprs[id];
@@ -81,12 +90,13 @@ StmtId clear(Builder& builder, VarId variable, std::uint32_t cell) {
 void rewrite(Builder& builder, const Rewrite& rules) {
   Model& model = builder.model();
   // Parts have lower ids than their users, so the order of ids needs no recursion.
-  std::vector<StmtId> used = reachable_statements(model, values_of(statement_roots(model)));
-  std::sort(used.begin(), used.end());
+  const std::vector<StmtId> used =
+      ascending(reachable_statements(model, values_of(statement_roots(model))), model.stmts.size());
   const std::vector<ExprId> exprs = rewrite_expressions(builder, rules, used);
   std::vector<StmtId> images(model.stmts.size(), none<StmtId>);
+  Stmt stmt;  // Its lists keep their memory from one copy to the next.
   for (const StmtId id : used) {
-    Stmt stmt = model.stmts[id];
+    stmt = model.stmts[id];
     bool changed = rules.refold;
     for (ExprId& expr : stmt.exprs) changed |= replace(expr, exprs);
     for (StmtId& child : stmt.children) changed |= replace(child, images);

@@ -1,10 +1,15 @@
 #include "common/model/walk.hpp"
 
+#include <span>
+
 namespace trawl {
 namespace {
 
-template <class Id, class Expand>
-std::vector<Id> closure(std::uint32_t count, const std::vector<Id>& roots, Expand expand) {
+constexpr std::size_t lead = 8;
+
+template <class Id, class LookAhead, class Expand>
+std::vector<Id> closure(std::uint32_t count, const std::vector<Id>& roots, LookAhead look_ahead,
+                        Expand expand) {
   std::vector<bool> seen(count);
   std::vector<Id> found;
   const auto visit = [&](Id id) {
@@ -13,19 +18,32 @@ std::vector<Id> closure(std::uint32_t count, const std::vector<Id>& roots, Expan
     found.push_back(id);
   };
   for (const Id root : roots) visit(root);
-  for (std::size_t next = 0; next < found.size();) expand(found[next++], visit);
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    look_ahead(std::span<const Id>(found).subspan(next));
+    expand(found[next], visit);
+  }
   return found;
 }
 
 }  // namespace
 
 std::vector<StmtId> reachable_statements(const Model& model, const std::vector<StmtId>& roots) {
-  return closure(model.stmts.size(), roots,
+  // In a large model the time goes to cache misses: first for a statement, then for its list of children.
+  const auto prefetch = [&](std::span<const StmtId> coming) {
+    if (coming.size() <= 2 * lead) return;
+    __builtin_prefetch(&model.stmts[coming[2 * lead]]);
+    __builtin_prefetch(&model.stmts[coming[2 * lead]].children);
+    __builtin_prefetch(model.stmts[coming[lead]].children.data());
+  };
+  return closure(model.stmts.size(), roots, prefetch,
                  [&](StmtId id, const auto& visit) { for_each_part(model, model.stmts[id], visit); });
 }
 
 std::vector<ExprId> reachable_expressions(const Model& model, const std::vector<ExprId>& roots) {
-  return closure(model.exprs.size(), roots, [&](ExprId id, const auto& visit) {
+  const auto prefetch = [&](std::span<const ExprId> coming) {
+    if (coming.size() > lead) __builtin_prefetch(&model.exprs[coming[lead]]);
+  };
+  return closure(model.exprs.size(), roots, prefetch, [&](ExprId id, const auto& visit) {
     for (const ExprId operand : model.exprs[id].operands) visit(operand);
   });
 }

@@ -50,12 +50,16 @@ std::uint32_t pack(const Model& model, std::vector<VarId> variables, std::uint32
   return used.size() + (next % 64 != 0);
 }
 
+// Layouts are asked for often, and a scan of the table costs a fraction of a walk.
+bool makes_unknowns(const Model& model) {
+  return std::ranges::find(model.stmts, StmtKind::fresh, &Stmt::kind) != model.stmts.end() &&
+         std::ranges::any_of(reachable_statements(model, {model.init, model.step}),
+                             [&](StmtId id) { return model.stmts[id].kind == StmtKind::fresh; });
+}
+
 }  // namespace
 
 std::optional<Layout> Layout::of(const Model& model) {
-  for (const StmtId id : reachable_statements(model, {model.init, model.step})) {
-    if (model.stmts[id].kind == StmtKind::fresh) return std::nullopt;
-  }
   Layout layout;
   std::vector<VarId> state;
   std::vector<VarId> scratch;
@@ -67,6 +71,7 @@ std::optional<Layout> Layout::of(const Model& model) {
     layout.fields.add(shape(variable));
     if (layout.fields[id].bits > 0) (variable.role == Role::scratch ? scratch : state).push_back(id);
   }
+  if (makes_unknowns(model)) return std::nullopt;
   layout.node_words = std::max(pack(model, std::move(state), 0, layout), 1U);
   layout.scratch_words = pack(model, std::move(scratch), layout.node_words, layout);
   return layout;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <memory_resource>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -20,7 +21,9 @@ bool is_wrapper(const Stmt& stmt) { return stmt.kind == StmtKind::append || stmt
 std::vector<StmtId> statements_under(const Model& model, StmtId root, std::size_t limit,
                                      const std::function<bool(StmtId)>& is_leaf = {}) {
   std::vector<StmtId> found{root};
-  std::unordered_set<StmtId> seen{root};
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_set<StmtId> seen(&memory);
+  seen.insert(root);
   for (std::size_t next = 0; next < found.size() && found.size() <= limit; ++next) {
     if (is_leaf && is_leaf(found[next])) continue;
     for_each_part(model, model.stmts[found[next]], [&](StmtId part) {

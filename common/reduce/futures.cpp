@@ -1,6 +1,7 @@
 #include "common/reduce/futures.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/model/walk.hpp"
 
@@ -77,13 +78,34 @@ void Futures::find_possible_locations(const Slots& slots, const Graph& graph) {
   }
 }
 
+/// A long process asks many questions whose sources are its own statements, and which would each spread over
+/// all of it. One pass over the model rules those out, and is made once they have cost as much.
+void Futures::focus(MachineId resting) {
+  if (std::exchange(resting_, resting) != resting) {
+    budget_at_rest_ = budget_;
+    rivalled_.clear();
+  }
+  if (!rivalled_.empty() || budget_at_rest_ - budget_ < 2 * std::ssize(edges_into_)) return;
+  Graph graph(edges_into_.size());
+  std::vector<std::uint32_t> starts;
+  for (std::uint32_t id = 0; id < edges_into_.size(); ++id) {
+    for (const Edge& edge : edges_into_[id]) {
+      if (edge.needs != resting) graph[edge.from].push_back(id);
+    }
+    if (std::ranges::any_of(places_[id], [&](const Place& place) { return place.machine != resting; }))
+      starts.push_back(id);
+  }
+  rivalled_ = reachable(graph, starts);
+}
+
 /// Marks all that leads to the sources, and returns the machines whose moves do.
 std::vector<MachineId> Futures::spread(MachineId resting, const std::vector<Source>& sources) {
   for (const std::uint32_t id : touched_) reached_[id] = 0;
   touched_.clear();
+  focus(resting);
   std::vector<std::uint32_t> open;
   const auto mark = [&](std::uint32_t id, Mask questions) {
-    if ((questions & ~reached_[id]) == 0) return;
+    if ((questions & ~reached_[id]) == 0 || known_out_of_reach(resting, StmtId{id})) return;
     if (reached_[id] == 0) touched_.push_back(id);
     reached_[id] |= questions;
     open.push_back(id);

@@ -35,6 +35,11 @@ class Futures {
   /// it could seldom hold, or once the work is out of proportion to the model.
   std::vector<Answer> ask(MachineId resting, const std::vector<Source>& sources, std::size_t count);
 
+  /// True only if no other machine can reach `stmt` while `resting` stays where it is.
+  [[nodiscard]] bool known_out_of_reach(MachineId resting, StmtId stmt) const {
+    return resting == resting_ && !rivalled_.empty() && !rivalled_[index_of(stmt)];
+  }
+
  private:
   struct Edge {
     std::uint32_t from;
@@ -46,6 +51,7 @@ class Futures {
     std::uint32_t location;
   };
   void find_possible_locations(const Slots& slots, const Graph& graph);
+  void focus(MachineId resting);
   std::vector<MachineId> spread(MachineId resting, const std::vector<Source>& sources);
   [[nodiscard]] Mask reached_from(MachineId machine, std::uint32_t location) const;
   ExprId at_none_of(MachineId machine, const std::vector<std::uint32_t>& locations);
@@ -58,6 +64,11 @@ class Futures {
   std::vector<Mask> reached_;
   std::vector<std::uint32_t> touched_;
   std::int64_t budget_;
+  /// The machine that rested last, and the budget when it began to.
+  MachineId resting_ = none<MachineId>;
+  std::int64_t budget_at_rest_ = 0;
+  /// By statement: whether the others can reach it while that one rests. Empty until that is worth knowing.
+  std::vector<bool> rivalled_;
 };
 
 }  // namespace trawl

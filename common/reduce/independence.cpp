@@ -178,6 +178,7 @@ class Finder {
 
   std::vector<Independent> of(MachineId machine) {
     const Model& model = builder_->model();
+    rival_accesses_.clear();
     std::vector<Independent> found;
     for (std::uint32_t location = 1; location < model.machines[machine].locations.size(); ++location) {
       std::optional<Footprint> footprint = footprint_of(*builder_, *slots_, *dead_stores_, machine, location);
@@ -234,7 +235,11 @@ class Finder {
     }
     std::vector<Futures::Source> sources;
     for (const auto& [slot, mine] : touches) {
-      for (const Accesses::Access& other : accesses_.by_slot[slot]) {
+      std::vector<Accesses::Access>& others =
+          rival_accesses_.try_emplace(slot, accesses_.by_slot[slot]).first->second;
+      std::erase_if(others,
+                    [&](Accesses::Access other) { return futures_.known_out_of_reach(machine, other.stmt); });
+      for (const Accesses::Access& other : others) {
         const Mask clashes =
             mine.writes | (other.writes ? mine.reads : 0) | (other.in_queue ? 0 : mine.queues);
         if (clashes != 0) sources.push_back({other.stmt, clashes});
@@ -348,6 +353,8 @@ class Finder {
   const std::vector<bool>* dead_stores_;
   Futures futures_;
   Accesses accesses_;
+  /// By slot, for the machine at hand: `accesses_` without those that are known to be its own.
+  std::map<Slot, std::vector<Accesses::Access>> rival_accesses_;
   std::vector<bool> visible_slots_;
   std::vector<std::vector<Watch>> visible_watches_;
 };

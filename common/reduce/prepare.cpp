@@ -15,6 +15,9 @@
 namespace trawl {
 namespace {
 
+/// Nothing calls this routine. It is the mark of an abridged model, and is stored with it.
+constexpr const char* abridged = "(abridged)";
+
 bool belongs(const Site& site, const Goal& goal, const Property* property) {
   const bool safety = goal.kind == Goal::Kind::safety || goal.kind == Goal::Kind::nothing;
   if (site.kind == SiteKind::trace || site.kind == SiteKind::deadlock) return safety;
@@ -69,33 +72,92 @@ void reduce(Model& model, const Goal& goal, const Property* property, const Clai
       goal.keep_depths || traits.counts_steps || (goal.fair && traits.needs_cycles);
   if (needs_every_order || !model.interleaved || !Layout::of(model)) return;
   // A replay needs a move of the claim for each step of the system, and an invariant has no moves to show.
-  const bool merge = property == nullptr || property->kind == Property::Kind::invariant;
-  reduce_step_order(builder, visible_expressions(model, property), std::move(dead_stores), merge);
+  const bool replays = property == nullptr || property->kind == Property::Kind::invariant;
+  reduce_step_order(builder, visible_expressions(model, property), std::move(dead_stores),
+                    replays || goal.abridge);
+  if (!replays && goal.abridge && !model.interleaved) builder.routine(abridged);
   const auto is_fixed = [&](const Predicate& own) {
     return builder.constant_value(own.condition).has_value();
   };
   if (property == nullptr && std::ranges::all_of(model.predicates, is_fixed)) take_commuting_first(builder);
 }
 
-}  // namespace
+/// Keeps the rows of `used`, in their order, and returns the new id of each.
+template <class Id, class Row>
+std::vector<Id> keep_only(Table<Id, Row>& table, const std::vector<Id>& used) {
+  std::vector<Id> images(table.size(), none<Id>);
+  for (const Id id : used) images[index_of(id)] = id;
+  Table<Id, Row> kept;
+  for (Id& image : images) {
+    if (image != none<Id>) image = kept.add(std::move(table[image]));
+  }
+  table = std::move(kept);
+  return images;
+}
 
-Model prepare(Model model, const Goal& goal) {
+/// Each pass leaves the rows that it replaces, and all that reads whole tables would pay for them.
+void drop_unused_rows(Model& model) {
+  const auto rename = [](auto& id, const auto& images) {
+    if (id != none<std::remove_reference_t<decltype(id)>>) id = images[index_of(id)];
+  };
+  std::vector<StmtId> statements;
+  for (const StmtId* root : statement_roots(model)) statements.push_back(*root);
+  statements = keep_only(model.stmts, reachable_statements(model, statements));
+  for (StmtId* root : statement_roots(model)) rename(*root, statements);
+
+  std::vector<ExprId*> uses = expression_roots(model);
+  for (Stmt& stmt : model.stmts) {
+    for (StmtId& child : stmt.children) rename(child, statements);
+    for (ExprId& expr : stmt.exprs) uses.push_back(&expr);
+  }
+  std::vector<ExprId> expressions;
+  expressions.reserve(uses.size());
+  for (const ExprId* use : uses) expressions.push_back(*use);
+  expressions = keep_only(model.exprs, reachable_expressions(model, expressions));
+  for (ExprId* use : uses) rename(*use, expressions);
+  for (Expr& expr : model.exprs) {
+    for (ExprId& operand : expr.operands) rename(operand, expressions);
+  }
+}
+
+/// With `close`, it is empty unless the claim has a closure and that lets steps be reordered.
+std::optional<Model> prepared(Model model, const Goal& goal, bool close) {
   Property* property = goal.kind == Goal::Kind::property ? &model.properties.at(goal.property) : nullptr;
-  ClaimTraits traits;
+  std::optional<ClaimTraits> traits{std::in_place};
   {
     Builder builder(model);
     keep_own_sites(builder, goal, property);
-    if (property != nullptr) traits = make_claim(builder, *property);
+    if (property != nullptr)
+      traits = close ? close_claim(builder, *property) : make_claim(builder, *property);
   }
+  if (!traits) return std::nullopt;
   narrow_ranges(model);
+  drop_unused_rows(model);
   // Decided before any reduction, so that a replay finds the same product.
   const bool concrete = Layout::of(model).has_value();
-  if (goal.reduce) reduce(model, goal, property, traits);
+  if (goal.reduce) reduce(model, goal, property, *traits);
+  if (close && !is_abridged(model)) return std::nullopt;
   if (property != nullptr) {
     Builder builder(model);
-    multiply(builder, *property, traits, goal.fair, concrete);
+    multiply(builder, *property, *traits, goal.fair, concrete);
   }
+  if (goal.reduce || property != nullptr) drop_unused_rows(model);
   return model;
+}
+
+}  // namespace
+
+Model prepare(Model model, const Goal& goal) {
+  const bool may_reorder = goal.reduce && !goal.keep_depths && !goal.fair && model.interleaved;
+  if (goal.abridge && may_reorder && goal.kind == Goal::Kind::property &&
+      model.properties.at(goal.property).kind == Property::Kind::claim) {
+    if (std::optional<Model> closed = prepared(model, goal, true)) return std::move(*closed);
+  }
+  return prepared(std::move(model), goal, false).value();
+}
+
+bool is_abridged(const Model& prepared) {
+  return std::ranges::find(prepared.routines, abridged, &Routine::name) != prepared.routines.end();
 }
 
 }  // namespace trawl

@@ -21,6 +21,9 @@ struct Goal {
   bool reduce = true;
   /// Every node must keep its distance from the start, as a depth bound or a shortest trace needs.
   bool keep_depths = false;
+  /// Lets the reductions of a temporal property go further, at the price that a finding may not replay: see
+  /// `is_abridged`.
+  bool abridge = false;
 };
 
 /// The model that a search for `goal` runs. Any site that it reports violates the goal, and so does a cycle
@@ -31,5 +34,10 @@ struct Goal {
 /// step fires the transitions of one or more steps of the model prepared without `reduce`, where it can be
 /// replayed.
 Model prepare(Model model, const Goal& goal);
+
+/// Whether `Goal::abridge` took effect. The claim then sees fewer repeats of a state than a replay shows it,
+/// and may stand for a never claim that accepts less, with sites of its own. A search that finds nothing
+/// still proves the goal, but a finding that does not replay calls for another search, without `abridge`.
+bool is_abridged(const Model& prepared);
 
 }  // namespace trawl

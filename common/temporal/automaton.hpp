@@ -37,6 +37,15 @@ inline constexpr std::uint32_t max_automaton_states = 10'000;
 /// An automaton for the runs on which `formula` is false. Empty if it would be too large.
 std::optional<Automaton> refuting_automaton(Builder& builder, FormulaId formula);
 
+/// Takes the quotient by bisimulation. Unlike `simplify`, it keeps the runs that are followed but never
+/// accepted.
+void merge_alike_states(std::vector<Automaton::State>& states);
+
+/// An automaton that accepts, or follows, a run if the claim of `property` does so for one that differs only
+/// in how often states repeat. It is for a claim that is written out, and may count steps. Empty if that
+/// claim is large, or does more than test the state.
+std::optional<Automaton> stutter_closure(Builder& builder, const Property& property);
+
 /// Drops needless edges and states and merges states that act alike. Afterwards only states on a cycle
 /// accept.
 void simplify(Automaton& automaton);

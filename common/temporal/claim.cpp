@@ -110,6 +110,12 @@ std::vector<StmtId> accepting_marks(const Model& model, const Property& property
   return marks;
 }
 
+std::optional<ClaimTraits> close_claim(Builder& builder, Property& property) {
+  builder.at(property.position);
+  const std::optional<Automaton> closure = stutter_closure(builder, property);
+  return closure ? std::optional(follow(builder, property, *closure)) : std::nullopt;
+}
+
 ClaimTraits make_claim(Builder& builder, Property& property) {
   builder.at(property.position);
   switch (property.kind) {

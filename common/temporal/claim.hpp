@@ -19,4 +19,8 @@ std::vector<StmtId> accepting_marks(const Model& model, const Property& property
 /// Throws InputError if its formula is too large.
 ClaimTraits make_claim(Builder& builder, Property& property);
 
+/// In place of `make_claim` for a claim that is written out: replaces it by its `stutter_closure`, if it has
+/// one.
+std::optional<ClaimTraits> close_claim(Builder& builder, Property& property);
+
 }  // namespace trawl

@@ -67,7 +67,19 @@ void drop_useless_states(std::vector<State>& states) {
   states = std::move(kept);
 }
 
-/// Takes the quotient by bisimulation, splitting classes until they are stable.
+/// A state on no cycle may accept or not as it likes, so it does as one with the same edges does.
+void imitate_accepting_states(std::vector<State>& states) {
+  const Components components(graph_of(states));
+  std::map<std::vector<Edge>, bool> accepts;
+  for (const State& state : states) accepts[state.edges] |= state.accepting;
+  for (std::uint32_t id = 0; id < states.size(); ++id) {
+    if (!components.on_cycle(id)) states[id].accepting = accepts[states[id].edges];
+  }
+}
+
+}  // namespace
+
+// Splits classes until they are stable.
 void merge_alike_states(std::vector<State>& states) {
   std::vector<std::uint32_t> classes(states.size());
   for (std::size_t count = 1;;) {
@@ -86,18 +98,6 @@ void merge_alike_states(std::vector<State>& states) {
     classes = std::move(finer);
   }
 }
-
-/// A state on no cycle may accept or not as it likes, so it does as one with the same edges does.
-void imitate_accepting_states(std::vector<State>& states) {
-  const Components components(graph_of(states));
-  std::map<std::vector<Edge>, bool> accepts;
-  for (const State& state : states) accepts[state.edges] |= state.accepting;
-  for (std::uint32_t id = 0; id < states.size(); ++id) {
-    if (!components.on_cycle(id)) states[id].accepting = accepts[states[id].edges];
-  }
-}
-
-}  // namespace
 
 void simplify(Automaton& automaton) {
   std::vector<State>& states = automaton.states;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "common/errors.hpp"
+#include "common/source/files.hpp"
 #include "coordinator/campaign/patterns.hpp"
 #include "coordinator/campaign/table_review.hpp"
 #include "coordinator/export/source_text.hpp"
@@ -37,6 +38,8 @@ struct Variant {
   std::size_t number = 0;
   std::vector<std::string> own_properties;
   std::string fingerprint;
+  /// All the conditions and formulas that are stated of it are known to be well-formed.
+  bool accepts_all = false;
 };
 
 class Expander {
@@ -51,6 +54,7 @@ class Expander {
       for (Variant& variant : variants_[model.name]) read(variant, model);
     }
     review_.conclude(list_);
+    for (const ModelEntry& model : file_.models) try_out_together(model.name);
     for (const PropertyEntry& property : file_.properties) add_stated(property);
     for (const ModelEntry& model : file_.models) {
       const auto names_it = [&](const PropertyEntry& property) {
@@ -221,7 +225,40 @@ class Expander {
     return request;
   }
 
+  /// Reads each variant once for all its properties. After an error, `try_out` finds whose it is.
+  void try_out_together(const std::string& model) {
+    try {
+      ImportOptions stated;
+      for (const PropertyEntry& property : file_.properties) {
+        if (std::ranges::count(property.models, model) == 0) continue;
+        const Statement statement = statement_of(property, file_.sources);
+        if (statement.kind == Statement::Kind::named) continue;
+        auto& texts = statement.kind == Statement::Kind::invariant ? stated.invariants : stated.formulas;
+        for (const std::string& key : statement.keys) {
+          if (property[key] != statement.text) texts.push_back(property[key]);
+        }
+        texts.push_back(statement.text);
+      }
+      if (stated.invariants.empty() && stated.formulas.empty()) return;
+      for (Variant& variant : variants_[model]) {
+        ImportOptions import = variant.import;
+        import.invariants = stated.invariants;
+        import.formulas = stated.formulas;
+        const Model read = import_model(import, list_.variants[variant.number].sealed());
+        if (!import.invariants.empty()) goal_named(read, "invariant:1", false);
+        if (!import.formulas.empty()) goal_named(read, "ltl:option1", false);
+        variant.accepts_all = true;
+      }
+    } catch (const InputError&) {
+      // The variants that are left are tried property by property.
+    }
+  }
+
   void try_out(const Statement& statement, const Variant& variant, Position position) const {
+    if (statement.kind == Statement::Kind::named
+            ? std::ranges::count(variant.own_properties, statement.text) > 0
+            : variant.accepts_all)
+      return;
     const Request request = request_for(statement, variant);
     try {
       // Sealed, so that no formula can include a file.
@@ -278,7 +315,7 @@ Checklist load_checklist(const ImportOptions& given, const fs::path& folder,
     throw InputError(given.path + ": error: no such file");
   Checklist list;
   std::optional<CampaignFile> file;
-  if (given.language.empty() && fs::path(given.path).extension() == ".toml") {
+  if (given.language.empty() && extension_of(given.path) == ".toml") {
     if (!text) text = file_contents(given.path).value_or("");
     file = parse_campaign(given.path, *text);
     if (file) list.file = {given.path, *text};

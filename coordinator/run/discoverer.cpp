@@ -62,7 +62,15 @@ const Model& Discoverer::unreduced() {
 std::optional<Discovery> Discoverer::confirm(const Subject& subject, std::vector<std::string>& doubts) {
   Trace guide = outline(short_path(subject), subject, search_.start.job);
   const Model& model = unreduced();
-  std::optional<Trace> trace = confirm_outline(model, guide);
+  const auto is_real = [&](SiteId site) {
+    return site == endless_step || index_of(site) < model.sites.size();
+  };
+  std::optional<Trace> trace;
+  if (std::ranges::all_of(guide.target.sites, is_real)) trace = confirm_outline(model, guide);
+  if (!trace && is_abridged(search_.start.job.model)) {
+    doubts.emplace_back("a finding of the abridged search does not replay");
+    return std::nullopt;
+  }
   // A shorter way to a symbolic finding may have no concrete run, where the one that was found has.
   if (!trace && node_format(model).symbolic()) {
     const Trace found =

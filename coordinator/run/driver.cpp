@@ -115,7 +115,9 @@ class Driver {
     for (std::vector<std::uint32_t> room = run_.room(number, part_.empty());; afresh = true) {
       make_room(room);
       if (afresh) foresee_room(number, room);
-      const Plan plan = plan_for(property);
+      Plan plan = plan_for(property);
+      // The statements of a never claim count for coverage.
+      plan.goal.abridge = tactics.abridges(plan) && !session_.coverage;
       Start start = afresh ? fresh_start(folder, tactics.job_for(plan, room)) : stored_start(folder);
       if (afresh && request_.reuse) reuse = take_over(request_, run_.folder(), number, start);
       const Checkpoint last = search(start, number, tactics.seconds_for(plan, start.job));

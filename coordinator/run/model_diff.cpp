@@ -6,17 +6,15 @@
 namespace trawl {
 namespace {
 
-/// Imports it with as much room as a brief sample of its runs needs.
-Model import_with_room(ImportOptions& options) {
+/// Imports it again with as much room as a brief sample of its runs needs.
+void make_room(Model& model, ImportOptions& options) {
   constexpr int most_rounds = 8;
-  Model model = import_model(options);
   for (int round = 0; round < most_rounds; ++round) {
     const std::vector<std::uint32_t> keys = sample_outgrowth(model, true);
     if (keys.empty()) break;
     options.outgrown.insert(options.outgrown.end(), keys.begin(), keys.end());
     model = import_model(options);
   }
-  return model;
 }
 
 }  // namespace
@@ -31,14 +29,15 @@ ModelDiff diff_models(ImportOptions old_version, ImportOptions new_version, Diff
   compare();
   if (diff.comparison.same()) return diff;
   // Both get the same room, or else the room would look like an edit.
-  diff.old_model = import_with_room(old_version);
+  make_room(diff.old_model, old_version);
   new_version.outgrown = old_version.outgrown;
-  diff.new_model = import_with_room(new_version);
+  if (!new_version.outgrown.empty()) diff.new_model = import_model(new_version);
+  make_room(diff.new_model, new_version);
   if (!new_version.outgrown.empty()) {
     old_version.outgrown = new_version.outgrown;
     diff.old_model = import_model(old_version);
+    compare();
   }
-  compare();
 
   const Stopwatch stopwatch;
   double share = 0.25;

@@ -40,6 +40,7 @@ class Inquiry {
     Model model = import_model(origin_.import, origin_.sources.sealed());
     origin_.property = chosen_properties(model, request)[0];
     plan_ = plan_search(std::move(model), request, origin_.property);
+    plan_.goal.abridge = is_abridged(search.job.model);
     carry_over(plan_.model.predicates[asked].condition);
   }
 

@@ -18,6 +18,11 @@ bool stopped_at_violation(const SearchOptions& options, const Checkpoint& last) 
 
 }  // namespace
 
+bool Tactics::abridges(const Plan& plan) const {
+  return !abridged_in_vain_ && plan.options.probe && plan.options.until_covered.empty() &&
+         plan.model.predicates.size() == plan.premises.size() && plan.model.agenda.caveat.empty();
+}
+
 Job Tactics::job_for(const Plan& plan, const std::vector<std::uint32_t>& room) const {
   Job job = widening_.job_for(plan, request_);
   try_coarse_zones(job.model, plan.options.merge, room);
@@ -47,6 +52,12 @@ bool Tactics::discards(const Plan& plan, const Job& job, const Checkpoint& last,
 bool Tactics::tries_again(const Plan& plan, const Job& job, const SearchReport& report) {
   if (report.verdict != Verdict::unknown) return false;
   if (widening_.gives_up(plan, job, report.last)) return true;
+  // A cycle can also turn up once the graph is whole.
+  if (is_abridged(job.model) &&
+      (report.last.ending == Ending::found || report.last.ending == Ending::exhausted)) {
+    abridged_in_vain_ = true;
+    return true;
+  }
   if (pruned_ || !stopped_at_violation(job.options, report.last)) return false;
   nodes_past_findings_ = std::max(100 * report.last.results.states, least_nodes_past_findings);
   return true;

@@ -5,15 +5,19 @@
 
 namespace trawl {
 
-/// Picks the searches that decide one property. The first is nearly always the last, but there are three
+/// Picks the searches that decide one property. The first is nearly always the last, but there are four
 /// reasons for another:
 /// - pruned rounds have shown the model to be small, so an exhaustive search follows them;
 /// - a widened search is due, or the exact one after it: see `WideningTrial`;
+/// - an abridged search found what does not replay, so the next is not abridged;
 /// - a symbolic search stopped at a violation that no run confirms, so the next goes on past it.
 class Tactics {
  public:
   /// `request` must outlive it.
   explicit Tactics(const Request& request) : request_(request), pruned_(request.prunes()) {}
+
+  /// Whether the next search may have `Goal::abridge`: nothing but a verdict is asked for.
+  [[nodiscard]] bool abridges(const Plan& plan) const;
 
   /// `room` is `ImportOptions::outgrown` of the plan's model.
   [[nodiscard]] Job job_for(const Plan& plan, const std::vector<std::uint32_t>& room) const;
@@ -30,6 +34,7 @@ class Tactics {
  private:
   const Request& request_;
   bool pruned_;
+  bool abridged_in_vain_ = false;
   WideningTrial widening_;
   /// If not zero, the search passes its findings, and stores this many nodes: the graph may be endless.
   std::uint64_t nodes_past_findings_ = 0;

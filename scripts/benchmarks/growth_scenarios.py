@@ -3,7 +3,8 @@
 from random import Random
 
 from growth_statecharts import xmi
-from trials import Files, each, rows_on
+from measure import Cost
+from trials import Files, each, rows_on, states
 
 PARTIES = 6
 OBJECTS = "external object user\nobject " + each(PARTIES, lambda i: f"p{i}", ", ") + "\n"
@@ -105,15 +106,20 @@ def model_and_scenarios(size: int) -> Files:
             "m.lsc": OBJECTS + universal(0, *arrows(size)), **diagram(*arrows(size))}
 
 
+def transitions(cost: Cost) -> int:
+    """From each `opt`, the next message may be that of any later one."""
+    return int(cost.report["properties"][0]["transitions"])
+
+
 ROWS = [
     *rows_on("plantuml {}: many messages", long_diagram, 100, "messages", "info m.puml", "check m.puml",
              "simulate m.puml --format svg --steps SIZE0", "testgen m.puml --out tests"),
     *rows_on("plantuml {}: many lifelines", wide_diagram, 20, "lifelines", "check m.puml"),
-    *rows_on("plantuml {}: many options", options, 50, "options", "check m.puml"),
+    *rows_on("plantuml {}: many options", options, 30, "transitions", "check m.puml --json", job=transitions),
     *rows_on("plantuml {}: many alternatives", alternatives, 20, "alternatives", "check m.puml", "explore m.puml"),
     *rows_on("plantuml {}: many alternatives", alternatives, 5, "alternatives", "testgen m.puml --out tests"),
     *rows_on("plantuml {}: many loops", loops, 10, "loops", "check m.puml"),
-    *rows_on("plantuml {}: many time constraints", timed_diagram, 5, "constraints", "check m.puml"),
+    *rows_on("plantuml {}: many time constraints", timed_diagram, 5, "states", "check m.puml --json", job=states),
     *rows_on("uml {}: an interaction of many messages", interaction, 100, "messages", "check m.uml"),
     *rows_on("lsc {}: many charts", services, 20, "charts", "info m.lsc", "check m.lsc", "simulate m.lsc --inputs inputs",
              "export m.lsc -o m.svg", "verdict m.lsc m.log"),

@@ -164,7 +164,7 @@ ROWS = [
              "verdict m.scxml m.log"),
     *rows_on("scxml {}: many states", flat_scxml, 20, "states drawn", "testgen m.scxml --out tests"),
     *rows_on("scxml {}: many timers", timed_scxml, 10, "timers", "check m.scxml"),
-    *rows_on("scxml {}: nested states with history", nested_scxml, 50, "states", "check m.scxml --json", job=states),
+    *rows_on("scxml {}: nested states with history", nested_scxml, 20, "states", "check m.scxml --json", job=states),
     *rows_on("scxml {}: many regions", regions, 20, "regions", "check m.scxml"),
     *rows_on("scxml {}: many variables", variables, 50, "variables", "check m.scxml"),
     *rows_on("uml {}: many states", lambda size: uml(maze(size)), 100, "states drawn", "info m.uml", "check m.uml"),

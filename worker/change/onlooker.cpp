@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <unordered_set>
 
 #include "worker/eval/value_bytes.hpp"
 
@@ -39,12 +40,12 @@ Onlooker::Onlooker(const Model& own, const Model& other) : model(own), evaluator
     if (!their_machines.contains(name)) continue;
     shared_machines.push_back(id);
     auto& names = state_names_.emplace_back();
-    for (const Location& location : own.machines[id].locations) {
-      const auto alike = [&](const Location& theirs) { return theirs.drawn && theirs.name == location.name; };
-      const bool shared =
-          location.drawn && std::ranges::any_of(other.machines[their_machines.at(name)].locations, alike);
-      names.push_back(shared ? std::string_view(location.name) : "");
+    std::unordered_set<std::string_view> drawn;
+    for (const Location& theirs : other.machines[their_machines.at(name)].locations) {
+      if (theirs.drawn) drawn.insert(theirs.name);
     }
+    for (const Location& location : own.machines[id].locations)
+      names.push_back(location.drawn && drawn.contains(location.name) ? std::string_view(location.name) : "");
   }
 }
 

@@ -15,28 +15,34 @@ using Flags = std::vector<bool>;
 /// Finds least fixed points of rules that look at the parts of a statement.
 class Fixpoints {
  public:
-  explicit Fixpoints(const Model& model) : model_(model), users_(model.stmts.size()) {
-    for (const StmtId id : model.stmts.ids()) {
-      for_each_part(model, model.stmts[id], [&](StmtId part) {
-        if (part != none<StmtId>) users_[index_of(part)].push_back(index_of(id));
-      });
-    }
+  explicit Fixpoints(const Model& model) : model_(model), first_users_(model.stmts.size() + 1) {
+    const auto for_each_use = [&](auto visit) {
+      for (std::uint32_t id = model.stmts.size(); id-- > 0;) {
+        for_each_part(model, model.stmts[StmtId{id}], [&](StmtId part) {
+          if (part != none<StmtId>) visit(index_of(part), id);
+        });
+      }
+    };
+    for_each_use([&](std::uint32_t part, std::uint32_t /*user*/) { ++first_users_[part]; });
+    std::partial_sum(first_users_.begin(), first_users_.end(), first_users_.begin());
+    users_.resize(first_users_.back());
+    for_each_use([&](std::uint32_t part, std::uint32_t user) { users_[--first_users_[part]] = user; });
   }
 
   template <class Rule>
   [[nodiscard]] Flags least(Rule rule) const {
-    Flags flags(users_.size());
-    Flags queued(users_.size(), true);
-    std::deque<std::uint32_t> queue(users_.size());
+    Flags flags(model_.stmts.size());
+    Flags queued(flags.size(), true);
+    std::deque<std::uint32_t> queue(flags.size());
     std::iota(queue.begin(), queue.end(), 0);
     for (; !queue.empty(); queue.pop_front()) {
       const std::uint32_t id = queue.front();
       queued[id] = false;
       if (flags[id] || !rule(model_.stmts[StmtId{id}], flags)) continue;
       flags[id] = true;
-      for (const std::uint32_t user : users_[id]) {
-        if (!queued[user]) queue.push_back(user);
-        queued[user] = true;
+      for (std::uint32_t at = first_users_[id]; at < first_users_[id + 1]; ++at) {
+        if (!queued[users_[at]]) queue.push_back(users_[at]);
+        queued[users_[at]] = true;
       }
     }
     return flags;
@@ -52,7 +58,9 @@ class Fixpoints {
 
  private:
   const Model& model_;
-  std::vector<std::vector<std::uint32_t>> users_;
+  /// The users of each statement, end to end, and where those of each start.
+  std::vector<std::uint32_t> users_;
+  std::vector<std::uint32_t> first_users_;
 };
 
 bool can_fail(const Fixpoints& fixpoints, const Stmt& stmt, const Flags& flags) {
@@ -156,11 +164,13 @@ Analysis::Analysis(const Model& model) {
     may_loop_.push_back(kind == StmtKind::call ? !ends[index_of(id)]
                                                : kind == StmtKind::run && !ends_or_calls[index_of(id)]);
   }
-  reads_form_ = std::ranges::any_of(searched_expressions(model), [&](ExprId id) {
-    const Expr& expr = model.exprs[id];
+  const auto is_form_read = [&](const Expr& expr) {
     return expr.op == Op::surely && symbolic_exprs_[index_of(expr.operands[0])];
-  });
-  monotone_ = !reads_form_ && is_monotone(model);
+  };
+  reads_form_ = std::ranges::any_of(model.exprs, is_form_read) &&
+                std::ranges::any_of(searched_expressions(model),
+                                    [&](ExprId id) { return is_form_read(model.exprs[id]); });
+  monotone_ = !reads_form_ && (std::ranges::count(may_split_, true) == 0 || is_monotone(model));
 }
 
 void Analysis::find_symbolic(const Model& model) {

@@ -9,8 +9,9 @@ namespace {
 
 /// A node is its header, its cells, the length of its path, and the path.
 ///
-/// Where nodes can cover others, the cells that are never symbolic come first, and fill the key words. Else
-/// only equal nodes are merged, and the whole node is its key.
+/// Where nodes can cover others, the cells that are never symbolic come first, and fill the key words; the
+/// others follow their number, for `read_pins`. Else only equal nodes are merged, and the whole node is its
+/// key.
 ///
 /// A search that merges needs one form for equal nodes, so it simplifies each child. One that builds a tree
 /// simplifies a node when it is expanded, which most nodes never are.
@@ -110,6 +111,7 @@ class SymbolicCodec final : public NodeCodec {
       writer_.write(std::span(row_).first(key_cells_));
       writer_.align();
       key_end = out.size();
+      writer_.write(std::array{Value::small(static_cast<std::int64_t>(cells_ - key_cells_))});
       writer_.write(std::span(row_).subspan(key_cells_));
     } else {
       writer_.write(std::span(context.cells).first(cells_));
@@ -123,15 +125,16 @@ class SymbolicCodec final : public NodeCodec {
 
   void read(const Word* node, Context& context) override {
     reader_.begin(node + 1);
+    Value length;
     if (subsumes_) {
       reader_.read(std::span(row_).first(key_cells_));
       reader_.align();
+      reader_.read({&length, 1});
       reader_.read(std::span(row_).subspan(key_cells_));
       for (std::size_t i = 0; i < cells_; ++i) context.cells[order_[i]] = row_[i];
     } else {
       reader_.read(state(context));
     }
-    Value length;
     reader_.read({&length, 1});
     context.path.resize(length.as_small());
     reader_.read(context.path);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <optional>
 
 namespace trawl {
 namespace {
@@ -36,7 +37,50 @@ constexpr auto short_codes = [] {
   return codes;
 }();
 
+std::uint64_t take_number(const std::uint8_t*& at) {
+  std::uint64_t number = 0;
+  for (int shift = 0;; shift += 7) {
+    const std::uint8_t byte = *at++;
+    number |= std::uint64_t{byte & 127U} << shift;
+    if (byte < 128) return number;
+  }
+}
+
+/// Passes one value without making its term. Returns its bits if it is a small integer.
+std::optional<Word> pass_value(const std::uint8_t*& at) {
+  const std::uint8_t code = *at++;
+  if (code < long_integer)
+    return code < short_symbol ? std::optional(short_values[code].bits()) : std::nullopt;
+  if (code != new_term) {
+    const std::uint64_t number = take_number(at);
+    return code == long_integer ? std::optional(number ^ -(number & 1)) : std::nullopt;
+  }
+  const bool raw = has_raw_parts(static_cast<TermKind>(*at++ >> 2));
+  for (std::uint64_t left = take_number(at); left > 0; --left) {
+    if (raw) {
+      take_number(at);
+    } else {
+      pass_value(at);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+// Other constants than small integers count as none, which only makes more covers be tried.
+void read_pins(const Word* node, std::vector<Word>& pins) {
+  const NodeFormat format;
+  const std::size_t after_key = 1 + format.key(node).size();
+  pins.clear();
+  if (after_key == format.size(node)) return;
+  const auto* at = reinterpret_cast<const std::uint8_t*>(node + after_key);
+  pins.resize(Value::from_bits(pass_value(at).value_or(0)).as_small());
+  for (Word& pin : pins) {
+    const std::optional<Word> bits = pass_value(at);
+    pin = bits ? *bits | 1 : 0;
+  }
+}
 
 void ValueWriter::make_room(std::size_t count) {
   const std::size_t size = at_ - reinterpret_cast<std::uint8_t*>(out_->begin());
@@ -129,14 +173,7 @@ void ValueReader::read(std::span<Value> values) {
   symbols_ = std::max(symbols_, symbols_end(short_values[highest]));
 }
 
-std::uint64_t ValueReader::read_number() {
-  std::uint64_t number = 0;
-  for (int shift = 0;; shift += 7) {
-    const std::uint8_t byte = *at_++;
-    number |= std::uint64_t{byte & 127U} << shift;
-    if (byte < 128) return number;
-  }
-}
+std::uint64_t ValueReader::read_number() { return take_number(at_); }
 
 Value ValueReader::read_rare(std::uint8_t code) {
   if (code == new_term) return read_term();

@@ -63,4 +63,7 @@ class ValueReader {
   std::vector<Value> parts_;
 };
 
+/// The `Pins` of a symbolic node that was packed for `Merge::subsume`.
+void read_pins(const Word* node, std::vector<Word>& pins);
+
 }  // namespace trawl

@@ -3,16 +3,11 @@
 #include <algorithm>
 
 #include "common/model/walk.hpp"
-#include "worker/native/registers.hpp"
 
 namespace trawl::native {
-namespace {
 
-constexpr std::uint32_t max_rests = 4'000'000;
-
-}  // namespace
-
-Continuations::Continuations(const Model& model) : model_(model), total_(model.stmts.size(), true) {
+Continuations::Continuations(const Model& model, std::uint32_t most_rests)
+    : model_(model), most_rests_(most_rests), total_(model.stmts.size(), true) {
   rests_.add({.end = end_of_step});
   rests_.add({.end = end_of_probe});
 
@@ -66,7 +61,7 @@ RestId Continuations::before(StmtId id, RestId next) {
   }
   const auto [entry, added] = known_.try_emplace(std::uint64_t{index_of(id)} << 32 | index_of(next));
   if (added) {
-    if (rests_.size() > max_rests) throw NotNative{};
+    if (rests_.size() > most_rests_) throw TooManyRests{};
     entry->second = rests_.add({id, next, rests_[next].end, total_[index_of(id)] && rests_[next].total});
   }
   return entry->second;

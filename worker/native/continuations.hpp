@@ -20,6 +20,8 @@ struct Rest {
   bool total = true;
 };
 
+struct TooManyRests {};
+
 /// Names each distinct rest once. Code is emitted for each name, so paths that join share their code, and a
 /// tail call to a routine that is being run is a jump back.
 class Continuations {
@@ -27,9 +29,9 @@ class Continuations {
   static constexpr RestId end_of_step{0};
   static constexpr RestId end_of_probe{1};
 
-  explicit Continuations(const Model& model);
+  Continuations(const Model& model, std::uint32_t most_rests);
 
-  /// Its first statement is never a sequence or a wrapper.
+  /// Its first statement is never a sequence or a wrapper. Throws `TooManyRests`.
   RestId before(StmtId stmt, RestId next);
   Rest operator[](RestId id) const { return rests_[id]; }
 
@@ -37,6 +39,7 @@ class Continuations {
   [[nodiscard]] bool derive_total(const Stmt& stmt) const;
 
   const Model& model_;
+  std::uint32_t most_rests_;
   std::vector<bool> total_;
   Table<RestId, Rest> rests_;
   std::unordered_map<std::uint64_t, RestId> known_;

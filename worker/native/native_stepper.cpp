@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "worker/reuse/step_recorder.hpp"
+
 namespace trawl {
 namespace {
 
@@ -27,14 +29,22 @@ class NativeStepper final : public Stepper {
   void initial(Word label, Expansion& out) override { evaluator_->initial(label, out); }
 
   void expand(std::span<const Parent> parents, Expansion& out) override {
+    if (code_ == nullptr) code_ = program_->code(interpreted_seconds_);
+    if (code_ == nullptr) {
+      const double began = thread_seconds();
+      evaluator_->expand(parents, out);
+      interpreted_seconds_ += thread_seconds() - began;
+      return;
+    }
     for (const Parent& parent : parents) {
       if (!expand_natively(parent, out)) evaluator_->expand({&parent, 1}, out);
     }
   }
 
   bool satisfies(PredicateId predicate, const Word* node) override {
+    if (code_ == nullptr) return evaluator_->satisfies(predicate, node);
     frame_.parent = node;
-    const NativeStatus status = program_->predicates[predicate](&frame_);
+    const NativeStatus status = code_->predicates[predicate](&frame_);
     return status == NativeStatus::unusual ? evaluator_->satisfies(predicate, node)
                                            : status == NativeStatus::yes;
   }
@@ -51,7 +61,7 @@ class NativeStepper final : public Stepper {
     for (;; room_ *= 4) {
       Word* const first = frame_.out = out.children.room(room_);
       frame_.out_limit = first + room_ - working_words_;
-      const NativeStatus status = program_->step(&frame_);
+      const NativeStatus status = code_->step(&frame_);
       if (status == NativeStatus::need_room && room_ < max_room) continue;
       if (status != NativeStatus::no) return false;
       if (frame_.out == first) return judge_end(parent, out);
@@ -63,13 +73,14 @@ class NativeStepper final : public Stepper {
 
   bool judge_end(const Parent& parent, Expansion& out) {
     if (deadlock_ == none<SiteId>) return true;
-    const NativeStatus valid =
-        program_->valid_end != nullptr ? program_->valid_end(&frame_) : NativeStatus::no;
+    const NativeStatus valid = code_->valid_end != nullptr ? code_->valid_end(&frame_) : NativeStatus::no;
     if (valid == NativeStatus::no) out.findings.push_back({deadlock_, parent.label});
     return valid != NativeStatus::unusual;
   }
 
   std::shared_ptr<const NativeProgram> program_;
+  const NativeCode* code_ = program_->code(0);
+  double interpreted_seconds_ = 0;
   std::unique_ptr<Stepper> evaluator_;
   SiteId deadlock_;
   std::uint32_t record_words_;

@@ -9,7 +9,8 @@ constexpr std::int32_t calls_per_step = 4'000'000;
 
 }  // namespace
 
-StepCompiler::StepCompiler(const Model& model, const Layout& layout, x86::Assembler& code)
+StepCompiler::StepCompiler(const Model& model, const Layout& layout, x86::Assembler& code,
+                           std::uint32_t most_rests)
     : model_(model),
       layout_(layout),
       code_(code),
@@ -17,7 +18,7 @@ StepCompiler::StepCompiler(const Model& model, const Layout& layout, x86::Assemb
       unusual_(code.newLabel()),
       need_room_(code.newLabel()),
       fail_(code.newLabel()),
-      rests_(model),
+      rests_(model, most_rests),
       expressions_(model, layout, code, unusual_) {
   code_.bind(unusual_);
   leave(NativeStatus::unusual);

@@ -17,7 +17,7 @@ namespace trawl::native {
 /// it to the place of the next child, so the usual step costs one copy and a refused one none.
 class StepCompiler {
  public:
-  StepCompiler(const Model& model, const Layout& layout, x86::Assembler& code);
+  StepCompiler(const Model& model, const Layout& layout, x86::Assembler& code, std::uint32_t most_rests);
 
   Label step_function();
   Label condition_function(ExprId condition);

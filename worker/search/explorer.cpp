@@ -6,6 +6,7 @@
 #include "common/errors.hpp"
 #include "common/node/layout.hpp"
 #include "partition/spilling_set.hpp"
+#include "worker/eval/value_bytes.hpp"
 #include "worker/search/plan.hpp"
 #include "worker/search/stored_nodes.hpp"
 
@@ -91,7 +92,8 @@ std::unique_ptr<VisitedSet> Explorer::make_set() const {
   if (!format_.node.symbolic()) return make_concrete_set(format_, used_bytes(job_.model));
   if (job_.options.merge != Merge::subsume) return make_symbolic_set(format_, nullptr);
   return make_symbolic_set(
-      format_, [this](const Word* cover, const Word* node) { return stepper_.covers(cover, node); });
+      format_, [this](const Word* cover, const Word* node) { return stepper_.covers(cover, node); },
+      read_pins);
 }
 
 void Explorer::add_initial_nodes() {

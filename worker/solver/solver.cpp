@@ -58,6 +58,9 @@ Answer Solver::satisfiable(std::span<const Value> path, Value guard) {
 }
 
 std::optional<Valuation> Solver::solve(std::span<const Value> formulas) {
+  if (first_unused(formulas, {}) > RunningSolution::many_symbols) {
+    if (std::optional<Valuation> found = RunningSolution(parts_->terms).solve(formulas)) return found;
+  }
   if (std::optional<Valuation> found = solve_linear(parts_->terms, formulas)) return found;
   Valuation solution;
   if (parts_->counted(parts_->chain.z3().decide(formulas, &solution)) != Answer::yes) return std::nullopt;

@@ -48,6 +48,26 @@ class LooseProgram {
     return all + (random_() % 3 == 0 ? runs : "atomic { " + runs + "}") + " }\n";
   }
 
+  /// A never claim, which mostly counts steps.
+  std::string claim() {
+    const std::uint64_t labels = 1 + random_() % 3;
+    const std::vector<std::string> names{pick({"S", "S", "acceptS"}), pick({"T", "acceptT"}), "acceptU"};
+    std::string all = "never {\n";
+    for (std::uint64_t label = 0; label < labels; ++label) {
+      all += names[label] + ": if";
+      for (std::uint64_t options = 1 + random_() % 3; options > 0; --options) {
+        const std::string guard =
+            pick({"true", "true", "a == 0", "a != 0", "flag", "!flag && b == 0", "row[0] == 1"});
+        const std::string more = pick({"true", "true", "b == 1", "!flag", "assert(a < 2)", "assert(!flag)"});
+        all +=
+            " :: " + (random_() % 2 == 0 ? guard : pick({"", "atomic "}) + "{ " + guard + "; " + more + " }");
+        all += "; goto " + (random_() % 12 == 0 ? "over" : names[random_() % labels]);
+      }
+      all += pick({"", "", " :: else -> goto " + names[label]}) + " fi;\n";
+    }
+    return all + "over: b == 1\n}\n";
+  }
+
  private:
   std::string pick(const std::vector<std::string>& words) { return words[random_() % words.size()]; }
   std::string channel() { return pick({"q[0]", "q[1]", "q[2]", "q[0]", "q[1]", "q[a % 2]"}); }
@@ -104,7 +124,21 @@ struct Totals {
   std::size_t violated = 0;
   std::size_t full_states = 0;
   std::size_t reduced_states = 0;
+  std::size_t abridged_proofs = 0;
 };
+
+/// An abridged search may find too much, but only for a never claim, and never too little.
+void compare_abridged(const Model& model, Goal goal, bool violated, Totals& totals) {
+  goal.abridge = true;
+  const Model abridged = prepare(model, goal);
+  if (!is_abridged(abridged)) return;
+  const WholeGraph graph = whole_graph(abridged, 4 * max_states);
+  if (!graph.complete) return;
+  if (violated || model.properties[goal.property].kind != Property::Kind::claim) {
+    EXPECT_EQ(graph.violated(), violated) << "abridged";
+  }
+  totals.abridged_proofs += !graph.violated();
+}
 
 /// Returns what the unreduced search finds.
 WholeGraph compare(const Model& model, Goal goal, Totals& totals) {
@@ -132,6 +166,7 @@ WholeGraph compare(const Model& model, Goal goal, Totals& totals) {
     EXPECT_EQ(reduced.fired, full.fired);
     EXPECT_EQ(reduced.satisfied, full.satisfied);
   }
+  if (goal.kind == Goal::Kind::property && !goal.fair) compare_abridged(model, goal, full.violated(), totals);
   ++totals.compared;
   totals.violated += full.violated();
   totals.full_states += full.states;
@@ -179,6 +214,19 @@ TEST(Reductions, KeepTheVerdictsOfRandomPrograms) { compare_programs(seeds(40), 
 
 TEST(Reductions, KeepTheVerdictsOfLooselyCoupledPrograms) {
   compare_programs(seeds(100), [](std::uint64_t seed) { return LooseProgram(seed).text(); });
+}
+
+TEST(Reductions, ProveOnlyTheNeverClaimsThatHold) {
+  Totals totals;
+  for (std::uint64_t seed = 0; seed < seeds(150) && !HasFailure(); ++seed) {
+    LooseProgram program(seed);
+    std::string text = program.text();
+    text += program.claim();
+    SCOPED_TRACE(text);
+    compare(import_text(text, {.path = "random.pml"}), {Goal::Kind::property, 0}, totals);
+  }
+  EXPECT_GT(totals.abridged_proofs, 10);
+  EXPECT_GT(totals.violated, 10);
 }
 
 TEST(Reductions, KeepTheVerdictsOfRandomPivotModels) {

@@ -174,6 +174,15 @@ TEST(Diff, DependenceCrossesAChannelAndSparesAnUnrelatedProcess) {
   }
 }
 
+TEST(Diff, AChoiceControlsWhatFollowsItUpToTheJoinButNoFurther) {
+  const std::string text = R"(byte a, b, c, d, e;
+    init { a = 2; if :: a > 0 -> b = 1; if :: c = 1 :: c = 2 fi; b = 2 :: a == 0 -> d = 1 fi; e = 2; e = 3 })";
+  EXPECT_THAT(labels(diff(".pml", text, replaced(text, "a > 0", "a > 1"))["dependent"]),
+              ::testing::UnorderedElementsAre("a = 2", "b = 1", "c = 1", "c = 2", "b = 2"));
+  EXPECT_THAT(labels(diff(".pml", text, replaced(text, "b = 2", "b = 3"))["dependent"]),
+              ::testing::UnorderedElementsAre("a = 2", "a > 0"));
+}
+
 TEST(Diff, AStepThatShowsNothingNeedsNoMatch) {
   const auto json = diff(".pml", relay, replaced(relay, "other = 1;", "other = 1; skip;"));
   EXPECT_EQ(json["added"].size(), 1U);

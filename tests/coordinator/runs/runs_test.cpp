@@ -108,6 +108,47 @@ TEST(Runs, AFindingWithNoConcreteRunDoesNotHideARealOne) {
   EXPECT_EQ(result.status, 1) << result.out << result.err;
 }
 
+TEST(Runs, AnAbridgedSearchProvesWithFewStatesAndYieldsToAnExactOne) {
+  const ScratchFolder folder;
+  const auto check = [&](const std::string& property, const std::string& text) {
+    const std::string model = folder.write("m.pml", R"(byte n;
+      active [3] proctype p() { byte i; i = 1; i = i + 1; i = i * 2; i = i + 1; n = i - 4 + _pid } )" +
+                                                        text);
+    return run_trawl(folder, {"check", model, "--threads", "1", "--property", property, "--json"}).json();
+  };
+  for (const auto& [property, text] : {std::pair("never", "never { do :: true -> assert(n < 4) od }"),
+                                       std::pair("ltl:f", "ltl f { <> [] (n > 0) }")}) {
+    const nlohmann::json report = check(property, text);
+    EXPECT_EQ(report["verdict"], "holds") << text;
+    EXPECT_LT(report["states"], 100) << text;
+  }
+  // No process sets n in its first four steps, which only a claim that counts them can tell.
+  EXPECT_EQ(check("never", "never { true; true; true; true; n > 0 }")["verdict"], "holds");
+  EXPECT_EQ(check("never", "never { true; true; true; true; true; n > 0 }")["verdict"], "violated");
+  EXPECT_EQ(check("never", "never { true; true; true; true; accept: do :: n > 0 od }")["verdict"], "holds");
+  for (const std::string formula : {"<> [] (n == 1)", "(n == 0) U (n == 1)", "[] (n < 3)"}) {
+    const nlohmann::json report = check("ltl:f", "ltl f { " + formula + " }");
+    ASSERT_EQ(report["verdict"], "violated") << formula;
+    EXPECT_EQ(run_trawl(folder, {"replay", report["properties"][0]["trace"]}).status, 0) << formula;
+  }
+}
+
+TEST(Runs, ACoverIsFoundAmongNodesWithOtherConstants) {
+  const ScratchFolder folder;
+  // (0, 0), the 40 nodes (k, y > 0), and (x > 100, y > 0): these cover (k, 5), (k, y > 3) and (200, y > 0).
+  const std::string model = folder.write("m.xlia", R"(@xlia< system , 1.0 >:
+    system S { @machine: statemachine M { @public: port input p(int); @private: var int x = 0; var int y = 0;
+    @region: state< start > s {
+      transition count --> s { guard x < 40; x = x + 1; input p(y); guard y > 0; }
+      transition fix --> s { guard x > 0; y = 5; }
+      transition narrow --> s { guard y > 3; }
+      transition leap --> s { guard x == 40; input p(x); guard x > 100; }
+      transition land --> s { guard x > 100; x = 200; } } } })");
+  EXPECT_EQ(
+      run_trawl(folder, {"explore", model, "--threads", "1", "--reduce", "none", "--json"}).json()["states"],
+      42);
+}
+
 TEST(Runs, ALongLoopIsNoViolationUnlessItCannotEnd) {
   const ScratchFolder folder;
   const auto status = [&](const std::string& options) {

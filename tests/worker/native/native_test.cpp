@@ -86,6 +86,22 @@ TEST(NativeTier, MakesRoomForAStepWithManyChildren) {
   EXPECT_EQ(expansion.children.words().back(), 20000U);
 }
 
+TEST(NativeTier, CompilesALargeModelOnlyOnceItHasRunForAWhile) {
+  Model model;
+  Builder build(model);
+  const VarId x = model.variables.add({.name = "x", .range = {0, 65535}});
+  std::map<std::int64_t, StmtId> cases;
+  for (std::int64_t value = 0; value < 50'000; ++value)
+    cases[value] = build.assign(x, build.constant(value + 1));
+  model.init = build.skip();
+  model.step = build.select(build.load(x), cases, build.fail());
+  if (const auto program = NativeProgram::compile(model)) {
+    EXPECT_EQ(program->code(0), nullptr);
+    EXPECT_NE(program->code(100), nullptr);
+  }
+  EXPECT_EQ(compare_tiers(model, 20'000), 20'000U);
+}
+
 TEST(NativeTier, ReportsAStepThatNeverEnds) {
   for (const bool branching : {false, true}) {
     Model model;

@@ -151,6 +151,29 @@ TEST_F(SolverTest, UnboundedLinearGuardsAgreeWithZ3AndSeldomNeedIt) {
   EXPECT_LT(counter("z3_guards") * 50, counter("guards"));
 }
 
+TEST_F(SolverTest, GuardsOnALongPathAgreeWithZ3AndSeldomNeedIt) {
+  std::vector<Value> path;
+  int refused = 0;
+  for (std::uint32_t step = 0; step < 170; ++step) {
+    const Value last = Value::symbol(step + 1, Sort::integer);
+    path.push_back(less(last, Value::symbol(step + 2, Sort::integer)));
+    if (step < 110) continue;
+    RandomTerms random(terms, step, Shape::differences, std::vector(3, Sort::integer), step);
+    // Now and then the guard is about the whole chain, which no change to its end can settle.
+    const Value guard =
+        step % 10 == 0 ? less(last, terms.add(y, n(step % 20 == 0 ? 50 : 900))) : random.formula();
+    const Answer answer = solver.satisfiable(path, guard);
+    path.push_back(guard);
+    ASSERT_EQ(answer, z3.decide(path)) << step;
+    refused += answer == Answer::no;
+    if (answer == Answer::no || step % 3 == 0) path.pop_back();
+  }
+  EXPECT_GT(refused, 5);
+  EXPECT_LT(counter("z3_guards"), 25U);
+  apply_valuation(terms, solver.solve(path).value(), path);
+  EXPECT_TRUE(std::ranges::all_of(path, &Value::is_true));
+}
+
 TEST_F(SolverTest, ProjectionKeepsTheSetOfIntegerRows) {
   for (unsigned seed = 0; seed < 120; ++seed) {
     RandomTerms random(terms, seed, static_cast<Shape>(seed % 3), whole_sorts);
