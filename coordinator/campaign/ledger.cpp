@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "common/errors.hpp"
-#include "coordinator/export/json.hpp"
+#include "coordinator/export/vetted_json.hpp"
 #include "storage/append.hpp"
 #include "storage/files.hpp"
 
@@ -52,12 +52,12 @@ Ledger read_ledger(const std::filesystem::path& path) {
     std::istringstream lines(*text);
     std::string line;
     std::getline(lines, line);
-    const Json json = Json::parse(line);
+    const Json json = vetted(Json::parse(line));
     if (json.at("version") != ledger_version)
       throw Failure(path.string() + " was written by another version of trawl");
     auto ledger = json.at("checks").get<Ledger>();
     while (std::getline(lines, line)) {
-      const Json changes = Json::parse(line, nullptr, false);
+      const Json changes = vetted(Json::parse(line, nullptr, false));
       if (changes.is_discarded()) continue;  // A crash or a full disk has torn it, so its job is done again.
       for (auto& [name, standing] : changes.get<Ledger>()) ledger[name] = std::move(standing);
     }

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/errors.hpp"
+#include "coordinator/export/vetted_json.hpp"
 #include "coordinator/export/words.hpp"
 #include "coordinator/run/run_record.hpp"
 
@@ -161,7 +162,7 @@ std::string record_json(const RunRecord& record) {
 
 RunRecord parse_record(const std::string& text, const std::string& origin) {
   try {
-    Json json = Json::parse(text);
+    Json json = vetted(Json::parse(text));
     if (json.at("version") != record_version)
       throw Failure(origin + " was written by another version of trawl");
     const std::string recorded = json.at("checksum");

@@ -9,6 +9,7 @@
 #include "common/errors.hpp"
 #include "coordinator/export/json.hpp"
 #include "coordinator/export/stories.hpp"
+#include "coordinator/export/vetted_json.hpp"
 #include "coordinator/run/trace_record.hpp"
 
 namespace trawl {
@@ -139,7 +140,7 @@ TraceRecord read_trace(const std::string& path) {
     return InputError(fmt::format("{}: error: not a trace that trawl can read: {}", path, error.what()));
   };
   try {
-    return record_from(Json::parse(file));
+    return record_from(vetted(Json::parse(file)));
   } catch (const Json::parse_error& error) {
     throw InputError(
         fmt::format("{}: error: not a trace: the JSON breaks off at byte {}; 'trawl check' names "

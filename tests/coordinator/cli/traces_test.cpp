@@ -189,6 +189,7 @@ TEST_F(Traces, DamagedTracesAreRefusedOrDoNotReproduce) {
                                                       {"/steps/1/0", 99, 2},
                                                       {"/steps/1", "text", 2},
                                                       {"/cycle_start", 99, 2},
+                                                      {"/transitions/0/line", 1e23, 2},
                                                       {"/property", "ltl:other", 2},
                                                       {"/sources", nullptr, 2},
                                                       {"/target/kind", "deadlock", 1},
