@@ -72,6 +72,8 @@ void Places::lay_out(VertexId state, const std::string& path) {
 void Places::complete() {
   lay_out(root, chart_.name);
   for (const Edge& edge : chart_.edges) {
+    if (edge.source == root || std::ranges::count(edge.targets, root) > 0)
+      out_.model().sources.fail(edge.position, "a transition or reaction of the root state is not supported");
     const VertexId target = edge.targets.empty() ? edge.source : edge.targets[0];
     const VertexId region = region_around(chart_, {edge.source, target});
     transitions_.push_back(out_.model().transitions.add(

@@ -320,5 +320,18 @@ TEST(Rhapsody, ReadsItsOwnFiles) {
          "evGo(2),evGo(9),+50,evGo(9)", "evDone:9 | Idle"}});
 }
 
+TEST(Rhapsody, RefusesAReactionOfTheRootState) {
+  const ScratchFolder folder;
+  folder.write("a.sbs", R"(I-Logix-RPY-Archive version 8.7.1 C++ 1
+    { IClass - _name = "Motor"; - StateCharts = { IRPYRawContainer - size = 1; - value = { IStateChart
+      - Transitions = { IRPYRawContainer - size = 1; - value =
+        { ITransition - _itsSource = GUID root; - _staticReaction = 1; } }
+      - States = { IRPYRawContainer - size = 2; - value = { IState - _id = GUID root; - _parent = ; }
+        { IState - _id = GUID idle; - _name = "Idle"; - _parent = GUID root; } } } } })");
+  const CommandResult result = run_trawl(folder, {"check", "a.sbs"});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, ::testing::ContainsRegex("a.sbs:4:.*reaction of the root state"));
+}
+
 }  // namespace
 }  // namespace trawl::testing::charts
