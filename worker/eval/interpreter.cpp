@@ -11,6 +11,9 @@ namespace {
 
 constexpr std::size_t max_choices = 2'000'000;
 constexpr std::size_t max_term_bytes = std::size_t{256} << 20;
+constexpr std::size_t max_recorded_bytes = std::size_t{1} << 30;
+/// A step that is too long to follow records no outcome with a longer log.
+constexpr std::size_t max_runaway_log = 1'000;
 /// From here on, a choice is only kept if a later alternative gets past its guards. Loops need that to run in
 /// constant memory; elsewhere it would test guards twice for nothing.
 constexpr std::size_t many_choices = 64;
@@ -42,6 +45,7 @@ Losses Interpreter::run(StmtId statement, OutcomeSink& sink) {
   sink_ = &sink;
   losses_ = {};
   term_bytes_ = terms_.bytes();
+  recorded_bytes_ = 0;
   store_.begin_step();
   loops_.begin_step();
   crossings_.begin_step();
@@ -214,6 +218,7 @@ bool Interpreter::may_go_round(const Instruction& at, Next target) {
       }
       return false;
     case LoopWatch::Verdict::repeated: break;
+    case LoopWatch::Verdict::can_be_endless: note_cut("a step is too long to follow"); [[fallthrough]];
     case LoopWatch::Verdict::endless:
       if (probes_ > 0 || losses_.endless) break;
       losses_.endless = true;
@@ -359,8 +364,21 @@ bool Interpreter::conclude(PathEnd ending) {
     meetings_.keep(ending);
   } else if (ending != PathEnd::dropped) {
     if (outcomes_left_ > 0) --outcomes_left_;
-    sink_->outcome(ending);
+    if (!store_.recording || finds_room_to_record()) sink_->outcome(ending);
   }
+  return true;
+}
+
+// A loop that can be left in each round has millions of outcomes, each with its whole log.
+bool Interpreter::finds_room_to_record() {
+  const std::size_t bytes = (store_.cells.size() + store_.path.size()) * sizeof(Value) +
+                            store_.log.size() * (sizeof(LogEntry) + sizeof(Value));
+  if (recorded_bytes_ + bytes > max_recorded_bytes ||
+      (loops_.is_exhausted() && store_.log.size() > max_runaway_log)) {
+    note_cut("a step is too long to follow");
+    return false;
+  }
+  recorded_bytes_ += bytes;
   return true;
 }
 

@@ -121,6 +121,7 @@ class Interpreter {
 
   // Outcomes.
   bool conclude(PathEnd ending);
+  bool finds_room_to_record();
   void note_outcome(Frame& mark);
   std::uint32_t live_parent(std::uint32_t frame);
   void commit();
@@ -161,6 +162,7 @@ class Interpreter {
   std::uint64_t outcomes_left_ = 0;  // Until the paths of this step are merged where they cross.
   std::size_t first_way_choice_ = 0;
   std::size_t term_bytes_ = 0;  // When the step began.
+  std::size_t recorded_bytes_ = 0;
   OutcomeSink* sink_ = nullptr;
   Losses losses_;
   std::vector<Next> returns_;

@@ -1,6 +1,7 @@
 #include "worker/eval/loop_watch.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace trawl {
 namespace {
@@ -36,31 +37,50 @@ LoopWatch::Verdict LoopWatch::enter(const Call& call) {
     exhausted_ = true;
     return Verdict::too_long;
   }
-  if (call.count >= first_watched_call && returned(call)) {
+  if (const Verdict verdict = compare_with_kept(call); verdict != Verdict::go_on) {
     endless_ |= !call.probing;
-    return Verdict::endless;
+    return verdict;
   }
   if (splits_too_often(call)) return Verdict::too_many_splits;
   return endless_ && !call.probing ? follow_once(call) : Verdict::go_on;
 }
 
-bool LoopWatch::returned(const Call& call) {
-  const auto& cells = store_.cells;
+LoopWatch::Verdict LoopWatch::compare_with_kept(const Call& call) {
+  if (call.count < first_watched_call) return Verdict::go_on;
   const bool same_path = call.count > kept_.count;  // Else the step has backed up past the copy.
   if (same_path && call.place == kept_.place && store_.path.size() == kept_path_) {
-    if (cells.empty()) return true;
-    if (cells[differing_cell_] == kept_cells_[differing_cell_]) {
-      const auto difference = std::ranges::mismatch(cells, kept_cells_).in1;
-      if (difference == cells.end()) return true;
-      differing_cell_ = difference - cells.begin();
-    }
+    if (has_kept_cells()) return Verdict::endless;
+    // A replay must find a loop endless that the search found so without the unknowns that nothing reads.
+    if (store_.recording && can_have_kept_cells()) return Verdict::can_be_endless;
   }
-  if (same_path && call.count - kept_.count < distance_) return false;
+  if (same_path && call.count - kept_.count < distance_) return Verdict::go_on;
   distance_ = same_path ? 2 * distance_ : first_watched_call;
   kept_ = call;
-  kept_cells_ = cells;
+  kept_cells_ = store_.cells;
   kept_path_ = store_.path.size();
+  kept_symbols_ = store_.symbols;
+  return Verdict::go_on;
+}
+
+bool LoopWatch::has_kept_cells() {
+  const auto& cells = store_.cells;
+  if (cells.empty()) return true;
+  if (cells[differing_cell_] != kept_cells_[differing_cell_]) return false;
+  const auto difference = std::ranges::mismatch(cells, kept_cells_).in1;
+  if (difference == cells.end()) return true;
+  differing_cell_ = difference - cells.begin();
   return false;
+}
+
+// The path has not grown, so nothing constrains the unknowns made since the copy.
+bool LoopWatch::can_have_kept_cells() const {
+  if (store_.symbols == kept_symbols_) return false;
+  std::map<std::uint32_t, Value> taken_for;
+  return std::ranges::equal(store_.cells, kept_cells_, [&](Value now, Value kept) {
+    if (!now.is_symbol() || now.number() < kept_symbols_) return now == kept;
+    return kept.is_symbol() && kept.sort() == now.sort() &&
+           taken_for.try_emplace(now.number(), kept).first->second == kept;
+  });
 }
 
 bool LoopWatch::splits_too_often(const Call& call) {

@@ -19,8 +19,9 @@ class LoopWatch {
   enum class Verdict : std::uint8_t {
     go_on,
     endless,
-    repeated,  ///< Another path has been here with the same context.
-    merged,    ///< Likewise, in a step that is not endless: see Crossings.
+    can_be_endless,  ///< Endless if the unknowns of each round are those of the round before.
+    repeated,        ///< Another path has been here with the same context.
+    merged,          ///< Likewise, in a step that is not endless: see Crossings.
     too_many_splits,
     too_long,
   };
@@ -38,6 +39,7 @@ class LoopWatch {
 
   void begin_step();
   Verdict enter(const Call& call);
+  [[nodiscard]] bool is_exhausted() const { return exhausted_; }
   /// For a path that was seen to return by other means.
   Verdict note_endless() {
     endless_ = true;
@@ -45,7 +47,9 @@ class LoopWatch {
   }
 
  private:
-  bool returned(const Call& call);
+  Verdict compare_with_kept(const Call& call);
+  bool has_kept_cells();
+  [[nodiscard]] bool can_have_kept_cells() const;
   bool splits_too_often(const Call& call);
   Verdict follow_once(const Call& call);
 
@@ -54,6 +58,7 @@ class LoopWatch {
   Call kept_;
   std::vector<Value> kept_cells_;
   std::size_t kept_path_ = 0;
+  std::uint32_t kept_symbols_ = 0;
   std::uint32_t distance_ = 0;
   std::size_t differing_cell_ = 0;
 

@@ -17,7 +17,11 @@ class Follower {
   Follower(const Model& model, const Trace& guide, const Following& following)
       : executor_(model), guide_(guide), following_(following), trace_{.target = guide.target} {
     budget_ = following.solves_inputs ? 2'000 : 200'000;
-    for (const Move& move : guide.moves) budget_ += 16 * (std::ssize(move.fired) + 1);
+    for (const Move& move : guide.moves) {
+      const std::int64_t steps = 16 * (std::ssize(move.fired) + 1);
+      budget_ += steps;
+      cut_steps_left_ += steps;
+    }
   }
 
   Followed follow() {
@@ -58,6 +62,13 @@ class Follower {
     Place place;
   };
 
+  /// A step that is cut short may take seconds, so far fewer of those are tried.
+  Outcomes run_step() {
+    Outcomes outcomes = executor_.run(trace_.moves.size(), context_);
+    if (outcomes.cut && --cut_steps_left_ < 0) budget_ = 0;
+    return outcomes;
+  }
+
   [[nodiscard]] MachineId mover(const std::vector<TransitionId>& fired) const {
     return fired.empty() ? none<MachineId> : executor_.model().transitions[fired[0]].machine;
   }
@@ -82,7 +93,7 @@ class Follower {
     const Move& wanted = from.move < guide_.moves.size() ? guide_.moves[from.move] : unguided;
     std::vector<Candidate> found;
     std::map<std::vector<TransitionId>, std::uint32_t> choices;
-    for (Outcome& outcome : executor_.run(trace_.moves.size(), context_).list) {
+    for (Outcome& outcome : run_step().list) {
       Move move{executor_.fired(outcome), 0, wanted.inputs};
       const auto place = after(from, move.fired);
       if (!place || !(following_.solves_inputs || executor_.settle(outcome, move.inputs))) continue;
@@ -180,7 +191,7 @@ class Follower {
       case Target::Kind::site: break;
     }
     const auto wants = [&](SiteId site) { return std::ranges::count(target.sites, site) > 0; };
-    const Outcomes outcomes = executor_.run(trace_.moves.size(), context_);
+    const Outcomes outcomes = run_step();
     if (wants(endless_step) && outcomes.endless != none<RoutineId>) {
       return arrives(Value::boolean(true), endless_step);
     }
@@ -231,6 +242,7 @@ class Follower {
   const Trace& guide_;
   const Following& following_;
   std::int64_t budget_;
+  std::int64_t cut_steps_left_ = 100;
 
   Context context_ = executor_.evaluator().zero();
   std::vector<Frame> frames_;  // One more than `trace_` has moves.

@@ -79,6 +79,10 @@ TEST(ChartChecks, GiveTheRightVerdicts) {
        scxml("<state id='s'><transition event='e' target='t'/></state><state id='t'><transition "
              "target='t'/></state>"),
        "safety runtime"},
+      {"endless with a new unknown in each round",
+       scxml("<state id='s'><onentry><send event='out' target='#_parent'><param name='p' expr='measure()'/>"
+             "</send></onentry><transition cond='again()' target='s'/></state>"),
+       "safety runtime"},
       {"endless completions", uml(region("A", state("A") + state("B") + edge("A", "B") + edge("B", "A"))),
        "completion cycle"},
       {"endless messages",
