@@ -1,10 +1,9 @@
-#include <toml++/toml.h>
-
 #include <sstream>
 
 #include "common/errors.hpp"
 #include "coordinator/campaign/campaign_file.hpp"
 #include "coordinator/export/words.hpp"
+#include "coordinator/import/toml_file.hpp"
 
 namespace trawl::campaign {
 namespace {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The parser asserts what malformed input makes false, just before it reports that input.
+#define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
 
 #include <algorithm>

@@ -50,7 +50,7 @@ ROWS = [
              *(f"env m.bp --full --format {form} --output driver" for form in ("promela", "c", "java"))),
     *rows_on("protocol {}: many methods, shrunk", many_methods, 30, "bytes written", "env m.bp", job=output_bytes),
     *rows_on("architecture {}: many methods in Promela", many_methods, 10, "methods", "check pml.toml --part pml:full"),
-    *rows_on("architecture {}: many methods in C", many_methods, 10, "methods", "check c.toml --part c:full"),
+    *rows_on("architecture {}: many methods in C", many_methods, 5, "methods", "check c.toml --part c:full"),
     *rows_on("architecture {}: many components", pipeline, 30, "components", "check m.toml"),
     *rows_on("architecture {}: many composites", composites, 5, "composites", "check m.toml"),
 ]

@@ -5,7 +5,7 @@ namespace {
 
 using Kind = Expression::Kind;
 
-std::string quoted(std::string_view bytes) {
+std::string string_literal(std::string_view bytes) {
   std::string text = "\"";
   for (const unsigned char byte : bytes) {
     if (byte == '\n' || byte == '\t') {
@@ -81,7 +81,7 @@ std::string normal_form(const Program& program, ExpressionId id) {
       if (!it.text.empty()) return it.text;
       return program[it.type].is_signed ? std::to_string(it.value)
                                         : std::to_string(static_cast<std::uint64_t>(it.value));
-    case Kind::string: return quoted(it.text);
+    case Kind::string: return string_literal(it.text);
     case Kind::object: return program[it.object].name;
     case Kind::function: return program[it.function].name;
     case Kind::member: {

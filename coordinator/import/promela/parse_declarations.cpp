@@ -105,7 +105,9 @@ Parser::Declarator Parser::declarator(const Type& type) {
   }
   for (Leaf& leaf : result.leaves) {
     const std::uint64_t slots = leaf.channel ? leaf.channel->capacity * leaf.channel->fields.size() + 1 : 1;
-    cells_ += std::uint64_t{leaf.cells()} * std::max(length, 1U) * slots + leaf.dimensions.size();
+    // What surrounds a leaf takes room too, and typedefs can double the leaves with each line.
+    cells_ += std::uint64_t{leaf.cells()} * std::max(length, 1U) * slots + leaf.dimensions.size() +
+              leaf.records.size();
     check_nesting(std::ranges::count(leaf.name, '.'), max_code_nesting, "types", model_->sources,
                   result.name.position);
     if (cells_ > max_cells) {

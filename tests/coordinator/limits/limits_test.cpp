@@ -230,6 +230,15 @@ TEST(Limits, Charts) {
   });
 }
 
+TEST(Limits, ALoopThatCanBeLeftInEachRoundIsReplayedInLittleMemory) {
+  const ScratchFolder folder;
+  const Limit loop{.input = "m.pml:int x; init { atomic { do :: x++ :: break od }; assert(x < 0) }",
+                   .command = {"simulate"}};
+  const CommandResult result = run(loop, 0, folder);
+  EXPECT_EQ(result.status, 1) << result.err;
+  EXPECT_THAT(result.out, ::testing::HasSubstr("assert(x < 0)"));
+}
+
 TEST(Limits, ProtocolsAndSettings) {
   const ScratchFolder folder;
   folder.write("a.pml", "init { skip }");
@@ -251,6 +260,7 @@ TEST(Limits, ProtocolsAndSettings) {
            70,
            "10,000 variants",
            {"campaign"}},
+          {"m.toml:[<<<=>>>a]", 0, 1, "m.toml:1:2: error", {"campaign"}},
           {"m.sew:workflow {<<<a {>>>", 0, 50'000, "blocks are nested more than 200 deep", {"run"}},
           {"m.json:{\"format\": <<<[>>><<<]>>>}", 0, 1'000'000, "not a trace", {"replay"}},
           {"m.pml:init { skip }", 10'000'000, 10'000'001, "from 0 to 10000000", {"check", "--depth", "%"}},
