@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 
+#include "coordinator/import/protocol/dispatch.hpp"
 #include "coordinator/import/protocol/follower.hpp"
 
 namespace trawl::protocol {
@@ -63,7 +65,7 @@ class Consent {
     const ExprId halted = build_.load(halted_);
     model_.init = build_.sequence(starts);
     model_.step = build_.sequence({build_.assume(build_.negation(halted)),
-                                   build_.or_else(build_.choice(moves), first_of(build_, complaints))});
+                                   build_.or_else(dispatch(build_, moves), first_of(build_, complaints))});
     require_stopping(build_, build_.any({halted, build_.all(finals)}),
                      composition_.parties[0].protocol->position,
                      "divergence: events can go on, but the protocols can never all finish");
@@ -103,8 +105,8 @@ class Consent {
     const std::string message =
         fmt::format("no activity: nobody can emit, and {} has not finished: it could accept {}",
                     waiting.name(), action.event());
-    return build_.sequence({waiting.advance_quietly(action),
-                            waiting.report(action, SiteKind::no_activity, message), halt()});
+    return build_.sequence(
+        {waiting.advance_quietly(action), waiting.report(action, SiteKind::no_activity, message), halt()});
   }
 
   const Composition& composition_;
@@ -186,21 +188,24 @@ void lower_difference(const Party& first, const Party& second, Model& model, std
         build.site(SiteKind::assertion, fmt::format("only {} has this trace", own.name), side);
     checks.push_back(build.check(build.any({build.negation(complete[side]), complete[1 - side]}), site));
   }
-  std::vector<StmtId> moves;
+  // The first side leads wherever it can take the action, and the second elsewhere.
+  std::array<std::vector<StmtId>, 2> moves;
   for (const Action& action : united(first.protocol->alphabet, second.protocol->alphabet)) {
-    std::vector<StmtId> steps;
-    for (auto& [follower, lost] : sides) {
-      const StmtId loss = build.sequence({follower.reset(), build.assign(lost, build.boolean(true))});
-      steps.push_back(
-          build.branch(build.load(lost), build.skip(), build.or_else(follower.advance(action), loss)));
+    const StmtId note = build.observe(model.events.add({.name = action.text()}), {});
+    for (const std::size_t side : {0, 1}) {
+      auto& [other, lost] = sides[1 - side];
+      const StmtId loss = build.sequence({other.reset(), build.assign(lost, build.boolean(true))});
+      const StmtId following = side == 0 ? build.or_else(other.advance(action), loss)
+                                         : build.probe(other.advance(action), build.fail(), loss);
+      moves[side].push_back(build.sequence({sides[side].follower.advance(action),
+                                            build.branch(build.load(lost), build.skip(), following), note}));
     }
-    steps.push_back(build.observe(model.events.add({.name = action.text()}), {}));
-    moves.push_back(build.sequence(steps));
   }
-  const ExprId both_lost = build.all({build.load(sides[0].lost), build.load(sides[1].lost)});
+  const auto led_by = [&](std::size_t side) {
+    return build.branch(build.load(sides[side].lost), build.fail(), dispatch(build, moves[side]));
+  };
   model.init = build.sequence({sides[0].follower.start(), sides[1].follower.start(), build.sequence(checks)});
-  model.step =
-      build.sequence({build.choice(moves), build.assume(build.negation(both_lost)), build.sequence(checks)});
+  model.step = build.sequence({build.choice({led_by(0), led_by(1)}), build.sequence(checks)});
 }
 
 }  // namespace trawl::protocol
