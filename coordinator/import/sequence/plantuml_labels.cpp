@@ -31,7 +31,8 @@ std::size_t constraint_start(const std::string& label) {
   const std::string text = label.substr(open);
   if (std::ranges::none_of(text, is_digit) || text.find_first_of("\"':") != std::string::npos)
     return std::string::npos;
-  if (text.find_first_of("<>") != std::string::npos || text.find("..") != std::string::npos) return open;
+  const std::string inside = text.substr(1, text.size() - 2);
+  if (resembles_timing(inside)) return open;
   std::vector<std::string> names;
   const TimingScope any{[&](const std::string& name) {
                           names.push_back(name);
@@ -39,7 +40,7 @@ std::size_t constraint_start(const std::string& label) {
                         },
                         {0, 1},
                         0};
-  const bool bare_number = literal_value(text.substr(1, text.size() - 2)).has_value();
+  const bool bare_number = literal_value(inside).has_value();
   const bool reads = !bare_number && read_timings(text, any, {}).fault.empty();
   // `{id = 5}` is data.
   const bool data = names.size() == 1 && names[0] != "d" && names[0] != "t" && names[0] != "duration";

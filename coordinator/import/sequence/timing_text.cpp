@@ -212,6 +212,8 @@ class Reader {
       return relate(limited, relation, sum());
     }
     if (sees_tuple() && tuple_limits(limited)) return;
+    if (const std::size_t dash = unit_named(peek(1)) != 0 ? 2 : 1; is_digit(peek()[0]) && peek(dash) == "-")
+      throw Unreadable{"an interval is written as 3..5"};
     const bool open = peek() == "]";
     const bool bracketed = accept("[") || accept("]");
     default_unit_ = closing_unit();
@@ -358,6 +360,22 @@ class Reader {
 };
 
 }  // namespace
+
+bool resembles_timing(std::string_view text) {
+  const std::string lower = lower_case(text);
+  for (const char* sign : {"<", ">", "≤", "≥", ".."}) {
+    if (lower.find(sign) != std::string::npos) return true;
+  }
+  const std::vector<std::string> tokens = tokens_of(lower);
+  if (tokens.empty()) return false;
+  const bool only_numbers = lower.find_first_not_of("0123456789., ") == std::string::npos;
+  if (is_digit(tokens[0][0])) return !only_numbers && !lower.starts_with("0x");
+  const auto is_quantity = [](const std::string& number, const std::string& unit) {
+    return is_digit(number[0]) && (unit_named(unit) != 0 || unit.find("sec") != std::string::npos);
+  };
+  return tokens[0] == "at" || tokens[0] == "every" ||
+         std::ranges::adjacent_find(tokens, is_quantity) != tokens.end();
+}
 
 ReadTimings read_timings(std::string_view text, const TimingScope& scope, Position position) {
   try {

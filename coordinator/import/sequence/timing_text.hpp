@@ -22,6 +22,9 @@ struct ReadTimings {
   std::string fault;
 };
 
+/// Whether `text`, which stood in braces, was probably meant as a constraint, be it readable or not.
+bool resembles_timing(std::string_view text);
+
 /// Reads UML's intervals, such as `{0..5ms}`, and the time expressions of MARTE's VSL, such as
 /// `t2[i] - t1[i] < (5, ms)`. A number without a unit is in milliseconds.
 ReadTimings read_timings(std::string_view text, const TimingScope& scope, Position position);

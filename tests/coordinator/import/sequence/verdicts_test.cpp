@@ -50,6 +50,12 @@ TEST(Timing, ConstraintsThatNoRunMeetsAreReported) {
       {"loop\nA->B:x {5..6}\nB->A:y\nend\nopt\nA->B:z {> 2 and < 1}\nend", "match impossible"},
       {"loop\nA->B:x\nend\nA->B:z {> 2 and < 1}", "unknown"},
       {"actor U\nU->A:x {2..3}", "match"},
+      {"A->B:x {3 msec}\nA->B:y {≥ 3 ms}\nA->B:z {1..2}", "unknown"},
+      {"A->B:x {3–5 ms}\nA->B:z {1..2}", "unknown"},
+      {"A->B:x {3-5 ms}\nA->B:z {1..2}", "unknown"},
+      {"A->B:x {within 3 MS}\nA->B:z {1..2}", "unknown"},
+      {"A->B:x {1000 day}\nA->B:z {1..2}", "unknown"},
+      {"A->B:x {1, 2}\nA->B:y {id = 5}\nA->B:w {0x1F}\nA->B:z {1..2}", "match"},
   };
   for (const auto& [text, expected] : cases) {
     const ScratchFolder folder;
