@@ -1,6 +1,7 @@
 #include "coordinator/import/harness/harness.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 
 #include "common/errors.hpp"
@@ -33,6 +34,14 @@ bool Harness::has_promela() const {
          std::ranges::any_of(extractions, is_for_promela, &Extraction::kind);
 }
 
+std::string in_either_case(Sources& sources, const std::string& path) {
+  std::string capitals = path;
+  const auto extension = capitals.end() - std::ssize(extension_of(path));
+  std::transform(extension, capitals.end(), extension,
+                 [](unsigned char letter) { return std::toupper(letter); });
+  return !sources.open(path) && sources.open(capitals) ? capitals : path;
+}
+
 Harness find_harness(const ImportOptions& options, Sources& sources) {
   Harness harness{.defines = options.defines, .include_folders = options.include_folders};
   std::vector<std::string> paths{options.path};
@@ -50,7 +59,7 @@ Harness find_harness(const ImportOptions& options, Sources& sources) {
   }
   const auto look_beside = [&](const char* extension, std::vector<std::string>& found) {
     if (!found.empty() || harness.files.empty()) return;
-    const std::string path = fs::path(harness.files[0]).replace_extension(extension);
+    const std::string path = in_either_case(sources, fs::path(harness.files[0]).replace_extension(extension));
     (sources.open(path) ? found : harness.absent).push_back(path);
   };
   look_beside(".prx", harnesses);
@@ -58,8 +67,9 @@ Harness find_harness(const ImportOptions& options, Sources& sources) {
   if (harness.files.empty()) throw InputError(options.path + ": error: name the C file first");
   for (const std::string& path : harness.files) open_file(sources, path);
 
-  harness.table_path =
-      tables.empty() ? fs::path(harness.files[0]).replace_extension(".lut").string() : tables[0];
+  harness.table_path = tables.empty()
+                           ? in_either_case(sources, fs::path(harness.files[0]).replace_extension(".lut"))
+                           : tables[0];
   // The harness may have given that table to some functions only.
   if (!harness.tables.contains(fs::path(harness.table_path).stem())) look_beside(".lut", tables);
   for (const std::string& path : tables)

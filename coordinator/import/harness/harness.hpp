@@ -62,6 +62,9 @@ struct Harness {
   [[nodiscard]] bool has_promela() const;
 };
 
+/// `path`, or the same with its extension in capitals if only that file is there.
+std::string in_either_case(Sources& sources, const std::string& path);
+
 /// The files of `options`, with NAME.prx and NAME.lut from beside NAME.c unless `options` name others.
 /// Throws InputError.
 Harness find_harness(const ImportOptions& options, Sources& sources);

@@ -48,7 +48,7 @@ class PrxReader {
   PrxReader(Sources& sources, FileId file, Harness& harness)
       : sources_(sources), harness_(harness), lines_(lines_of(whole_file(sources, file))) {
     source_ = harness.files.empty()
-                  ? std::filesystem::path(sources[file].path).replace_extension(".c").string()
+                  ? in_either_case(sources, std::filesystem::path(sources[file].path).replace_extension(".c"))
                   : harness.files[0];
   }
 
@@ -159,7 +159,8 @@ class PrxReader {
   }
 
   bool read_table_file(const Excerpt& name) {
-    const std::string path = path_beside(sources_, name.position, table_name(name.text) + ".lut");
+    const std::string path =
+        in_either_case(sources_, path_beside(sources_, name.position, table_name(name.text) + ".lut"));
     const auto file = sources_.open(path);
     if (file) {
       harness_.tables[table_name(name.text)].read(sources_, whole_file(sources_, *file));

@@ -429,6 +429,13 @@ TEST_F(Extraction, AComponentInCFollowsItsFrame) {
   expect({"database-c.toml"}, "refused", "no function db_stop");
 }
 
+TEST_F(Extraction, FilesInCapitalsAreFoundBesideEachOther) {
+  folder.write("H.C", "#include <assert.h>\nint g; void f(void) { assert(g); } int main(void) { return 0; }");
+  folder.write("H.PRX", "%X -a f\n");
+  expect({"H.C"}, "assertion");
+  expect({"H.PRX"}, "assertion");
+}
+
 TEST_F(Extraction, AComponentGetsEveryValueOfItsTypes) {
   folder.write("a.toml", "frame = '?i.set{!o.ask}'\nimplementation = 'a.c'\n");
   const std::string head =
