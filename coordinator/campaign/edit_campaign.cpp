@@ -3,7 +3,7 @@
 #include "common/errors.hpp"
 #include "coordinator/campaign/campaign_file.hpp"
 #include "coordinator/export/words.hpp"
-#include "coordinator/import/toml_file.hpp"
+#include "coordinator/import/toml_library.hpp"
 
 namespace trawl::campaign {
 namespace {

@@ -1,14 +1,11 @@
 #pragma once
 
-// The parser asserts what malformed input makes false, just before it reports that input.
-#define TOML_ASSERT(condition) static_assert(true)
-#include <toml++/toml.h>
-
 #include <algorithm>
 
 #include "common/source/limits.hpp"
 #include "common/source/sources.hpp"
 #include "common/source/text.hpp"
+#include "coordinator/import/toml_library.hpp"
 
 namespace trawl {
 

@@ -22,6 +22,7 @@ namespace trawl::fuzz {
 namespace {
 
 constexpr int most_steps = 8;
+constexpr std::size_t most_actions = 10'000;
 
 Request request_of(const Bundle& bundle) {
   Request request{.command = "check", .fair = !bundle.values("--fair").empty()};
@@ -41,6 +42,9 @@ Request request_of(const Bundle& bundle) {
 }
 
 void show(const Model& model, const Trace& trace) {
+  // A short model can loop a million times in one step, and telling that is honest work.
+  const auto is_long = [](const Move& move) { return move.fired.size() > most_actions; };
+  if (std::ranges::any_of(trace.moves, is_long)) return;
   const Story story = tell(model, trace);
   for (const char* format : {"text", "json", "msc"})
     story_in(format, model, story, {.target = name_of(model, trace.target)});

@@ -36,13 +36,10 @@ Lowering::Move Lowering::port_transfer(Instance& self, StepId step, LeafId port)
     if (fields[i].kind == Scalar::Kind::channel)
       model_.sources.fail(statement.position, "a port cannot carry a channel");
     const bool is_flag = fields[i].bits == 1 || program_[port].channel->widened;
-    const VarId field = model_.variables.add(
-        {.name = fmt::format("field {}", i),
-         .sort = is_flag ? Sort::boolean : Sort::integer,
-         .range = is_flag               ? Range{0, 1}
-                  : fields[i].bits > 32 ? Range{}
-                                        : Range::of_bits(fields[i].bits, fields[i].is_signed),
-         .role = Role::scratch});
+    const VarId field = model_.variables.add({.name = fmt::format("field {}", i),
+                                              .sort = is_flag ? Sort::boolean : Sort::integer,
+                                              .range = is_flag ? Range{0, 1} : range_of(fields[i]),
+                                              .role = Role::scratch});
     event.enumerations.push_back(is_flag ? none<EnumId> : enumeration(fields[i]));
     steps.push_back(sends ? build_.assign(field, truncate(value(self, statement.arguments[i]), fields[i]))
                           : build_.fresh(field));

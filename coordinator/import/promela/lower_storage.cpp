@@ -13,8 +13,6 @@ namespace {
 constexpr std::uint32_t most_unrolled = 16;
 constexpr std::uint64_t max_steps = 1'000'000;
 
-Range range_of(Scalar type) { return Range::of_bits(type.bits, type.is_signed); }
-
 std::string cell_name(std::string name, const std::vector<std::uint32_t>& dimensions, std::uint32_t cell) {
   for (auto extent = dimensions.rbegin(); extent != dimensions.rend(); cell /= *extent++) {
     name.insert(name.rfind("[]") + 1, std::to_string(cell % *extent));

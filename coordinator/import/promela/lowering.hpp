@@ -10,6 +10,11 @@ namespace trawl::promela {
 
 class Guest;
 
+/// The `long` of a C function, which a port may carry, has no bounds.
+inline Range range_of(Scalar type) {
+  return type.bits > 32 ? Range{} : Range::of_bits(type.bits, type.is_signed);
+}
+
 /// Writes a Program as a pivot model. It is one class because Promela's parts refer to each other: an
 /// expression can ask whether a process is enabled, and a send runs another process's receive.
 class Lowering {

@@ -261,6 +261,7 @@ TEST(Limits, ProtocolsAndSettings) {
            "10,000 variants",
            {"campaign"}},
           {"m.toml:[<<<=>>>a]", 0, 1, "m.toml:1:2: error", {"campaign"}},
+          {"m.toml:a = <<<é>>>", 0, 1, "m.toml:1:5: error", {"campaign"}},
           {"m.sew:workflow {<<<a {>>>", 0, 50'000, "blocks are nested more than 200 deep", {"run"}},
           {"m.json:{\"format\": <<<[>>><<<]>>>}", 0, 1'000'000, "not a trace", {"replay"}},
           {"m.pml:init { skip }", 10'000'000, 10'000'001, "from 0 to 10000000", {"check", "--depth", "%"}},
