@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "common/model/walk.hpp"
@@ -71,19 +72,23 @@ Interface interface_of(const Model& model) {
   for (const StmtId id : reachable_statements(model, {model.init, model.step})) {
     const Stmt& stmt = model.stmts[id];
     interface.timed |= stmt.kind == StmtKind::elapse;
-    if (stmt.kind == StmtKind::observe) note_fields(model, stmt, used[EventId{stmt.id}]);
+    if (stmt.kind != StmtKind::observe) continue;
+    const EventKind kind = model.events[EventId{stmt.id}].kind;
+    if (kind == EventKind::input || kind == EventKind::output)
+      note_fields(model, stmt, used[EventId{stmt.id}]);
   }
   std::vector<Port> ports;
+  std::map<std::tuple<std::string, Direction, MachineId>, std::vector<std::size_t>> namesakes;
   for (const auto& entry : used) {
     const Event& event = model.events[entry.first];
-    if (event.kind != EventKind::input && event.kind != EventKind::output) continue;
     const Direction direction = event.kind == EventKind::input ? Direction::input : Direction::output;
-    auto port = std::ranges::find_if(ports, [&](const Port& other) {
-      return other.bare_name == event.name && other.direction == direction && other.fields == entry.second &&
-             owner_of(model, model.events[other.events[0]]) == owner_of(model, event);
-    });
-    if (port == ports.end()) port = ports.insert(port, {event.name, event.name, direction, entry.second, {}});
-    port->events.push_back(entry.first);
+    std::vector<std::size_t>& known = namesakes[{event.name, direction, owner_of(model, event)}];
+    auto port = std::ranges::find_if(known, [&](std::size_t i) { return ports[i].fields == entry.second; });
+    if (port == known.end()) {
+      port = known.insert(port, ports.size());
+      ports.push_back({event.name, event.name, direction, entry.second, {}});
+    }
+    ports[*port].events.push_back(entry.first);
   }
   name_apart(model, ports);
   require_utf8(model, ports);
