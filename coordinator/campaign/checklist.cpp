@@ -316,7 +316,10 @@ Checklist load_checklist(const ImportOptions& given, const fs::path& folder,
   Checklist list;
   std::optional<CampaignFile> file;
   if (given.language.empty() && extension_of(given.path) == ".toml") {
-    if (!text) text = file_contents(given.path).value_or("");
+    if (!text) {
+      Sources().open(given.path);  // It refuses what is no text. An edit needs the bytes as they are.
+      text = file_contents(given.path).value_or("");
+    }
     file = parse_campaign(given.path, *text);
     if (file) list.file = {given.path, *text};
   }

@@ -32,7 +32,11 @@ class ParserOptions final : public Options {
   void add(const OptionName& name, Times times, Reader reader) override {
     const CLI::callback_t read_all = [name = name.name, reader = std::move(reader)](const auto& texts) {
       try {
-        for (const std::string& text : texts) reader(text);
+        for (const std::string& text : texts) {
+          if (name.starts_with('-') && text.starts_with("--"))
+            throw InputError("it lacks its value before " + text);
+          reader(text);
+        }
       } catch (const InputError& error) {
         throw InputError(fmt::format("trawl: error: {}: {}", name, error.what()));
       }

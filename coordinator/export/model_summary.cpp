@@ -34,11 +34,10 @@ ModelSummary summarise(const Model& model) {
   }
   summary.properties.emplace_back("safety");
   for (const Property& property : model.properties) summary.properties.push_back(property.name);
-  if (!node_format(model).symbolic()) {
-    Model narrow = model;
-    narrow_ranges(narrow);
-    summary.state_bytes = node_format(narrow).fixed_words * sizeof(Word);
-  }
+  Model narrow = model;
+  narrow_ranges(narrow);
+  if (const auto format = node_format(narrow); !format.symbolic())
+    summary.state_bytes = format.fixed_words * sizeof(Word);
   return summary;
 }
 

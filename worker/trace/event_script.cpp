@@ -32,8 +32,8 @@ std::vector<std::string> comma_separated(const std::string& text) {
 
 std::string parse_wait(const std::string& word) {
   constexpr std::size_t max_digits = 12;
-  const std::map<std::string, std::uint64_t> units{
-      {"", 1}, {"ms", 1}, {"s", 1000}, {"m", 60'000}, {"h", 3'600'000}};
+  const std::map<std::string, std::uint64_t> units{{"", 1},       {"ms", 1},       {"s", 1000},
+                                                   {"m", 60'000}, {"min", 60'000}, {"h", 3'600'000}};
   const std::size_t end = std::min(word.find_first_not_of("0123456789.", 1), word.size());
   std::string digits = word.substr(1, end - 1);
   const std::size_t point = std::min(digits.find('.'), digits.size());

@@ -92,6 +92,7 @@ TEST_F(Commands, RefuseBadUsageWithItsCauseAndLeaveNoRun) {
       {{"check"}, "MODEL is required"},
       {{"check", "--thread=2"}, "check has no option --thread; did you mean --threads?"},
       {{"check", "counters.pml", "--through", "a"}, "it belongs to explore, testgen"},
+      {{"check", "counters.pml", "-D", "--threads", "1"}, "-D: it lacks its value"},
       {{"check", "counters.pml", "-m10000"}, "the flags of Spin"},
       {{"check", "counters.pml", "--backlog", "2"}, "are for statecharts, and this is promela"},
       {{"check", folder_.write("flow.sew", "")}, "give it to trawl run"},
@@ -301,6 +302,10 @@ TEST_F(Commands, InfoSummarises) {
   EXPECT_EQ(json["language"], "promela");
   EXPECT_EQ(json["variable_names"], Json({"a", "b", "c"}));
   EXPECT_EQ(json["symbolic"], false);
+  folder_.write("bounded.scxml",
+                "<scxml><datamodel><data id='x' expr='0'/></datamodel><state id='a'><transition event='e' "
+                "cond='x &lt; 3'><assign location='x' expr='x + 1'/></transition></state></scxml>");
+  EXPECT_EQ(run({"info", "bounded.scxml", "--json"}).json()["symbolic"], false);
 }
 
 }  // namespace

@@ -175,6 +175,7 @@ TEST_F(SavedFiles, WhatWouldBeMisreadIsRefused) {
       {"a.sew", "workflow { workspace [ output = \u201Cout\u201D ] }", {"run", "a.sew"}, "a curly quote"},
       {"a.lut", "puts(\u201Ca\u201D)\thide", {"check", "includes.c", "a.lut"}, "a curly quote"},
       {"a.pml", "init { int x = 2 \u2013 1 }", {"check", "a.pml"}, "a dash"},
+      {"a.toml", std::string("\xFF\xFE[\0", 4), {"campaign", "a.toml"}, "UTF-16"},
       {"hosts", "\r\n", {"explore", "plain.bp", "--hostfile", "hosts"}, "names no host"},
   };
   for (const Case& each : cases) {
