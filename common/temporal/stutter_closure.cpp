@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <set>
 #include <utility>
@@ -17,6 +18,7 @@ namespace {
 constexpr std::size_t max_atoms = 8;
 constexpr std::size_t max_locations = 40;
 constexpr int max_visits_in_a_move = 500;
+constexpr std::size_t max_compared_sets = 1000;
 
 /// Bit i is the truth of atom i.
 using Letter = std::uint32_t;
@@ -37,6 +39,8 @@ struct Arrival {
   }
 };
 using Arrivals = std::set<Arrival>;
+/// On one letter, by location.
+using Moves = std::vector<Arrivals>;
 
 bool is_connective(Op op) { return op == Op::logical_not || op == Op::logical_and || op == Op::logical_or; }
 
@@ -183,8 +187,8 @@ class ClaimReader {
   int visits_ = 0;
 };
 
-/// Where one or more of `moves`, which are by location, lead from `start`.
-Arrivals after_some(const std::vector<Arrivals>& moves, std::uint32_t start) {
+/// Where one or more of `moves` lead from `start`.
+Arrivals after_some(const Moves& moves, std::uint32_t start) {
   Arrivals found;
   for (std::vector<Arrival> open{{start}}; !open.empty();) {
     const Arrival from = open.back();
@@ -197,26 +201,53 @@ Arrivals after_some(const std::vector<Arrivals>& moves, std::uint32_t start) {
   return found;
 }
 
-/// By location: where the closure goes on one letter.
-std::vector<Arrivals> closed_moves(ClaimReader& claim, Letter letter) {
-  std::vector<Arrivals> moves;
-  std::vector<bool> entered(claim.locations());
-  for (std::uint32_t location = 0; location < claim.locations(); ++location) {
-    for (const Arrival move : moves.emplace_back(claim.move(location, letter))) {
+/// Where the closure goes on a letter on which the claim has `moves`.
+Moves closed_moves(const Moves& moves) {
+  std::vector<bool> entered(moves.size());
+  for (const Arrivals& arrivals : moves) {
+    for (const Arrival move : arrivals) {
       if (!move.violated) entered[move.location] = true;
     }
   }
-  std::vector<Arrivals> closed;
-  for (std::uint32_t location = 0; location < claim.locations(); ++location) {
+  Moves closed;
+  for (std::uint32_t location = 0; location < moves.size(); ++location) {
     Arrivals arrivals = after_some(moves, location);
     const bool violated = !arrivals.empty() && arrivals.begin()->violated;
     if (entered[location] && !violated) arrivals.insert({location});
-    for (std::uint32_t target = 0; target < claim.locations(); ++target) {
+    for (std::uint32_t target = 0; target < moves.size(); ++target) {
       if (arrivals.contains({target, true})) arrivals.erase({target, false});
     }
     closed.push_back(std::move(arrivals));
   }
   return closed;
+}
+
+/// Whether the closure follows a run that the claim gives up, as one does that counts steps. The search would
+/// then be larger, or even endless. Both tables are by letter.
+bool follows_further(const std::vector<Moves>& closed, const std::vector<Moves>& exact, std::uint32_t start) {
+  using Locations = std::uint64_t;
+  constexpr Locations violation = Locations{1} << max_locations;
+  const auto after = [](Locations from, const Moves& moves) {
+    Locations to = 0;
+    for (; from != 0; from &= from - 1) {
+      for (const Arrival move : moves[std::countr_zero(from)])
+        to |= move.violated ? violation : Locations{1} << move.location;
+    }
+    return to;
+  };
+  std::vector<std::pair<Locations, Locations>> open{{Locations{1} << start, Locations{1} << start}};
+  std::set seen(open.begin(), open.end());
+  while (!open.empty() && seen.size() <= max_compared_sets) {
+    const auto [of_closure, of_claim] = open.back();
+    open.pop_back();
+    for (Letter letter = 0; letter < exact.size(); ++letter) {
+      const std::pair next{after(of_closure, closed[letter]), after(of_claim, exact[letter])};
+      if (next.first == 0 || (next.first & violation) != 0) continue;
+      if (next.second == 0) return true;
+      if (seen.insert(next).second) open.push_back(next);
+    }
+  }
+  return !open.empty();
 }
 
 /// Adds edges like `edge` whose guards are true of just the letters in `truths`, a table over the atoms from
@@ -243,9 +274,14 @@ Automaton closure_of(ClaimReader& claim) {
   for (const ExprId atom : claim.atoms)
     automaton.atoms.push_back({fmt::format("condition {}", automaton.atoms.size() + 1), atom});
   std::vector<Arrival> states{{claim.start()}};
-  std::vector<std::vector<Arrivals>> by_letter;
-  for (Letter letter = 0; letter < 1U << claim.atoms.size(); ++letter)
-    by_letter.push_back(closed_moves(claim, letter));
+  std::vector<Moves> exact(1U << claim.atoms.size());
+  std::vector<Moves> by_letter;
+  for (Letter letter = 0; letter < exact.size(); ++letter) {
+    for (std::uint32_t location = 0; location < claim.locations(); ++location)
+      exact[letter].push_back(claim.move(location, letter));
+    by_letter.push_back(closed_moves(exact[letter]));
+  }
+  if (follows_further(by_letter, exact, states[0].location)) throw Unsuited();
 
   const auto number_of = [&](Arrival arrival) -> std::uint32_t {
     if (arrival.violated) return Automaton::accept_all;

@@ -124,6 +124,12 @@ TEST(Runs, AnAbridgedSearchProvesWithFewStatesAndYieldsToAnExactOne) {
   }
   // No process sets n in its first four steps, which only a claim that counts them can tell.
   EXPECT_EQ(check("never", "never { true; true; true; true; n > 0 }")["verdict"], "holds");
+  EXPECT_EQ(check("never", "never { if :: do :: true od :: true; true; true; true; n > 0 fi }")["verdict"],
+            "holds");
+  const std::string endless = "int m; active proctype q() { do :: m++; assert(m != 0) od } ";
+  const nlohmann::json bounded = check("never", endless + "never { true; true; true; false }");
+  EXPECT_EQ(bounded["verdict"], "holds");
+  EXPECT_LT(bounded["states"], 100);
   EXPECT_EQ(check("never", "never { true; true; true; true; true; n > 0 }")["verdict"], "violated");
   EXPECT_EQ(check("never", "never { true; true; true; true; accept: do :: n > 0 od }")["verdict"], "holds");
   for (const std::string formula : {"<> [] (n == 1)", "(n == 0) U (n == 1)", "[] (n < 3)"}) {
