@@ -89,7 +89,9 @@ struct Lowering::Threads {
     for (Thread& thread : all) {
       // A section that would end the program waits instead, which partial order can reduce. Where it may also
       // wait for a lock, that would look like a deadlock.
-      end_sections_with(thread.flow, build, waits_in_a_section(thread.flow) ? halt() : build.fail());
+      const bool waits = waits_in_a_section(thread.flow);
+      end_sections_with(thread.flow, build, waits ? halt() : build.fail());
+      if (waits) mark_torn_sections(thread.flow);
       const Steps steps(thread.flow, translator.settings().observed);
       Machine& machine = model.machines[thread.machine];
       machine.locations.resize(steps.locations(), {.moves = build.fail()});
@@ -97,6 +99,18 @@ struct Lowering::Threads {
       for (std::uint32_t node = 0; node < thread.flow.nodes.size(); ++node)
         thread.locations.push_back(steps.location(node));
       steps.build(build, thread.machine, translator.settings().observed ? halt() : build.skip());
+    }
+  }
+
+  void mark_torn_sections(Flow& flow) {
+    for (Flow::Node& node : flow.nodes) {
+      for (Flow::Edge& edge : node.edges) {
+        if (!edge.ends_in_section || edge.to != Flow::discarded) continue;
+        if (torn == none<VarId>)
+          torn = model.variables.add(
+              {.name = "torn", .sort = Sort::boolean, .range = {0, 1}, .role = Role::internal});
+        edge.effect = build.sequence({edge.effect, build.assign(torn, build.boolean(true))});
+      }
     }
   }
 
@@ -185,6 +199,7 @@ struct Lowering::Threads {
   Builder& build;
   Model& model;
   std::vector<Thread> all;
+  VarId torn = none<VarId>;
 };
 
 Lowering::Lowering(const Program& program, Settings settings, Builder& builder)
@@ -232,6 +247,11 @@ ExprId Lowering::discarded() {
       places.push_back(threads_->is_at(thread, Flow::discarded));
   }
   return threads_->build.any(places);
+}
+
+ExprId Lowering::torn() {
+  Builder& build = threads_->build;
+  return threads_->torn == none<VarId> ? build.boolean(false) : build.load(threads_->torn);
 }
 
 ExprId Lowering::observation(ExpressionId id) { return translator_->observation(id); }

@@ -81,6 +81,8 @@ class Lowering {
   ExprId at_label(FunctionId function, const std::string& label);
   /// Whether an assumption has discarded the run.
   ExprId discarded();
+  /// Whether it did so inside an atomic section, whose half-done work no property may see.
+  ExprId torn();
   /// An expression over globals that needs no statement, for a property.
   ExprId observation(ExpressionId id);
 

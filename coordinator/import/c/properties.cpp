@@ -189,22 +189,33 @@ FormulaId Properties::formula(std::size_t node, const Program& program, Lowering
 void Properties::lower(const Program& program, Lowering& lowering, Builder& builder) {
   Model& model = builder.model();
   std::map<Use, int> counts;
+  const ExprId torn = lowering.torn();
   for (const auto& [use, node] : roots_) {
     const std::string number = std::to_string(++counts[use]);
     const Node& it = nodes_[node];
     if (use == Use::predicate) {
-      model.predicates.add({sources_[it.span.file].text, condition(node, program, lowering, builder)});
+      model.predicates.add(
+          {sources_[it.span.file].text,
+           builder.all({builder.negation(torn), condition(node, program, lowering, builder)})});
     } else if (use == Use::invariant) {
-      model.properties.push_back({.name = "invariant:" + number,
-                                  .kind = Property::Kind::invariant,
-                                  .condition = condition(node, program, lowering, builder),
-                                  .position = start(it.span)});
+      model.properties.push_back(
+          {.name = "invariant:" + number,
+           .kind = Property::Kind::invariant,
+           .condition = builder.any({torn, condition(node, program, lowering, builder)}),
+           .position = start(it.span)});
     } else {
       FormulaId root = formula(node, program, lowering, builder);
       // A run that an assumption discards has no future to judge.
       const ExprId discarded = lowering.discarded();
-      if (builder.constant_value(discarded) != 0 &&
-          (it.kind != Kind::always || is_temporal(it.operands[0]))) {
+      if (it.kind == Kind::always && !is_temporal(it.operands[0])) {
+        if (builder.constant_value(torn) != 0) {
+          const FormulaId body = model.formulas[root].left;
+          const FormulaId unseen = model.formulas.add({.atom = torn, .text = "discarded"});
+          const FormulaId either = model.formulas.add(
+              {.kind = Kind::disjunction, .left = body, .right = unseen, .text = model.formulas[body].text});
+          model.formulas[root].left = either;
+        }
+      } else if (builder.constant_value(discarded) != 0) {
         const FormulaId now = model.formulas.add({.atom = discarded, .text = "discarded"});
         const FormulaId ever =
             model.formulas.add({.kind = Kind::eventually, .left = now, .text = "<> discarded"});

@@ -126,6 +126,15 @@ pthread_mutex_t m; int x, ready;
 void __VERIFIER_atomic_take(void) { pthread_mutex_lock(&m); x = 1; __VERIFIER_assume(ready); x = 0; }
 void *f(void *a) { __VERIFIER_atomic_take(); }
 int main() { pthread_t t; pthread_create(&t, 0, f, 0); assert(!x); pthread_join(t, 0); })"},
+      {"no_property_sees_a_discarded_section",
+       holds,
+       "",
+       R"(#include <pthread.h>
+pthread_mutex_t m; int x, ready;
+void __VERIFIER_atomic_take(void) { pthread_mutex_lock(&m); x = 1; __VERIFIER_assume(ready); x = 0; }
+void *f(void *a) { __VERIFIER_atomic_take(); }
+int main() { pthread_t t; pthread_create(&t, 0, f, 0); ready = 1; pthread_join(t, 0); })",
+       {"--invariant", "x == 0", "--ltl", "[] (x == 0)"}},
       {"assumption_after_a_held_lock_hides_none", violated, "no thread can move", R"(#include <pthread.h>
 pthread_mutex_t m; int ready;
 void __VERIFIER_atomic_take(void) { pthread_mutex_lock(&m); __VERIFIER_assume(ready); }
