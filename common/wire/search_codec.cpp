@@ -1,5 +1,7 @@
 #include "common/wire/search_codec.hpp"
 
+#include <cmath>
+
 #include "common/wire/model_codec.hpp"
 #include "common/wire/results_codec.hpp"
 
@@ -7,6 +9,12 @@
 
 namespace trawl {
 namespace {
+
+double read_seconds(double seconds) {
+  constexpr double ages = 1e12;
+  if (std::isnan(seconds) || std::abs(seconds) > ages) fail_to_decode("a time is out of range");
+  return seconds;
+}
 
 void write_filter(wire::FilterSpec::Builder out, const FilterSpec& filter) {
   const auto& [name, arguments] = filter;
@@ -115,8 +123,8 @@ Checkpoint read_checkpoint(wire::Checkpoint::Reader in) {
           .frontier = read_list(in.getFrontier()),
           .workers = read_list(in.getWorkers()),
           .transport = from_text(in.getTransport()),
-          .seconds = in.getSeconds(),
-          .earlier_seconds = in.getEarlierSeconds(),
+          .seconds = read_seconds(in.getSeconds()),
+          .earlier_seconds = read_seconds(in.getEarlierSeconds()),
           .graph_lanes = in.getGraphLanes(),
           .obligations_done = in.getObligationsDone()};
 }
@@ -137,14 +145,14 @@ void write_progress(wire::Progress::Builder out, const Progress& progress) {
 
 Progress read_progress(wire::Progress::Reader in) {
   return {.activity = from_text(in.getActivity()),
-          .seconds = in.getSeconds(),
+          .seconds = read_seconds(in.getSeconds()),
           .states = in.getStates(),
           .edges = in.getEdges(),
           .frontier = in.getFrontier(),
-          .checkpoint_age = in.getCheckpointAge(),
+          .checkpoint_age = read_seconds(in.getCheckpointAge()),
           .workers = read_list(in.getWorkers()),
           .awaited = read_numbers<std::uint32_t>(in.getAwaited()),
-          .awaited_seconds = in.getAwaitedSeconds()};
+          .awaited_seconds = read_seconds(in.getAwaitedSeconds())};
 }
 
 void write_budget(wire::Budget::Builder out, const Budget& budget) {

@@ -122,6 +122,11 @@ TEST(SearchCodec, RefusesIdsOutsideTheirTables) {
   }
 }
 
+TEST(SearchCodec, RefusesTimesThatNoRunTakes) {
+  for (const double seconds : {1e195, std::numeric_limits<double>::quiet_NaN()})
+    EXPECT_THROW(decode_progress(encode(Progress{.seconds = seconds}).words()), Failure);
+}
+
 TEST(SearchCodec, MeetsDamageWithAFailureAtWorst) {
   const std::vector<Word> whole = copy_of(encode(full_start()));
   for (std::size_t size = 0; size < whole.size(); ++size) {
