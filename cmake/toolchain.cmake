@@ -22,6 +22,8 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(warnings -Wall -Wextra)
 if(TRAWL_WERROR)
   list(APPEND warnings -Werror)
+else()
+  list(APPEND warnings -Wno-array-bounds) # Some builds of GCC 12 misread `vector = {x}`.
 endif()
 
 if(TRAWL_SANITIZE)
