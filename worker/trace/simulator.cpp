@@ -1,5 +1,7 @@
 #include "worker/trace/simulator.hpp"
 
+#include <algorithm>
+
 #include "worker/search/stepper.hpp"
 
 namespace trawl {
@@ -44,9 +46,13 @@ Value Simulator::random_value(Sort sort, int attempt) {
 
 std::optional<Simulator::Step> Simulator::with_random_inputs(std::size_t index, Value condition) {
   constexpr int attempts = 4;
+  // Each costs a question about all before it. The solver picks the rest.
+  constexpr std::size_t most_drawn = 100;
   const Outcome& outcome = options()[index];
   Terms& terms = executor_.terms();
-  for (const Value unknown : unknowns_of(outcome)) {
+  std::vector<Value> unknowns = unknowns_of(outcome);
+  unknowns.resize(std::min(unknowns.size(), most_drawn));
+  for (const Value unknown : unknowns) {
     for (int attempt = 0; attempt < attempts && unknown.sort() != Sort::text; ++attempt) {
       const Value pinned =
           terms.both(condition, terms.equal(unknown, random_value(unknown.sort(), attempt), unknown.sort()));

@@ -239,6 +239,13 @@ TEST(Limits, ALoopThatCanBeLeftInEachRoundIsReplayedInLittleMemory) {
   EXPECT_THAT(result.out, ::testing::HasSubstr("assert(x < 0)"));
 }
 
+TEST(Limits, AStepWithManyUnknownsIsSimulatedQuickly) {
+  const Limit array{
+      .input = "m.xlia:@xlia< system , 1.0 >: system S { @property: var int[%] m; @moe: @run{ m[0] = 1; } }",
+      .command = {"simulate", "--steps", "2"}};
+  EXPECT_EQ(run(array, 50'000, {}).status, 0);
+}
+
 TEST(Limits, ProtocolsAndSettings) {
   const ScratchFolder folder;
   folder.write("a.pml", "init { skip }");
