@@ -51,6 +51,7 @@ class ClaimReader {
       : builder_(builder), model_(builder.model()), claim_(model_.machines[property.claim]) {
     if (claim_.locations.size() > max_locations) throw Unsuited();
     std::vector<StmtId> moves;
+    moves.reserve(claim_.locations.size());
     for (const Location& location : claim_.locations) moves.push_back(location.moves);
     std::vector<ExprId> guards;
     for (const StmtId id : reachable_statements(model_, moves)) {

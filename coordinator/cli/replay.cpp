@@ -21,7 +21,7 @@ std::string first_trace(const RunFolder& run) {
       paths.push_back(entry.path());
   }
   if (paths.empty()) throw InputError(fmt::format("error: run {} has no trace", run.name()));
-  const std::string first = std::ranges::min(
+  std::string first = std::ranges::min(
       paths, [](const std::string& a, const std::string& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
   if (paths.size() > 1)
     fmt::print(stderr, "note: the run has {} traces; this is {}\n", paths.size(), one_line(first, 1000));

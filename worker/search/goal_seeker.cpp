@@ -43,7 +43,8 @@ class GoalSeeker final : public Scout {
     stepper_ = steppers_.make();
     const std::uint64_t seed = (job_.options.seed << 24) + number_;
     if (!jumps_ || number_ % 2 == 0) {
-      walk_.emplace(job_, format_, *stepper_, job_.options.until_covered, jumps_ ? number_ / 2 : number_, seed);
+      walk_.emplace(job_, format_, *stepper_, job_.options.until_covered, jumps_ ? number_ / 2 : number_,
+                    seed);
     } else if (!job_.options.jump.milestones.empty()) {
       jumper_ = make_jumper(job_, *stepper_, seed);
       jumped_ = {};

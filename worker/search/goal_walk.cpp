@@ -19,8 +19,8 @@ constexpr std::uint64_t most_z3_inclusion_work = 10'000;
 
 }  // namespace
 
-GoalWalk::GoalWalk(const Job& job, NodeFormat format, Stepper& stepper, const TransitionGroups& goals, std::uint32_t style,
-                   std::uint64_t seed, std::span<const Word> start)
+GoalWalk::GoalWalk(const Job& job, NodeFormat format, Stepper& stepper, const TransitionGroups& goals,
+                   std::uint32_t style, std::uint64_t seed, std::span<const Word> start)
     : job_(job),
       stepper_(stepper),
       goals_(goals),

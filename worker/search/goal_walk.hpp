@@ -31,8 +31,8 @@ class GoalWalk {
   };
 
   /// The arguments must outlive it. With no `start`, it begins with initialisation.
-  GoalWalk(const Job& job, NodeFormat format, Stepper& stepper, const TransitionGroups& goals, std::uint32_t style,
-           std::uint64_t seed, std::span<const Word> start = {});
+  GoalWalk(const Job& job, NodeFormat format, Stepper& stepper, const TransitionGroups& goals,
+           std::uint32_t style, std::uint64_t seed, std::span<const Word> start = {});
 
   /// Gives up the goals that are marked.
   void ignore(const std::vector<bool>& goals);

@@ -42,9 +42,15 @@ class StepWalk {
  public:
   /// It ignores all clocks.
   StepWalk(const Model& model, MachineId machine) : model_(model), machine_(machine) {}
-  /// It leaves to `plain` the statements that are not `concerned` with `clock`, so all clocks share that work.
+  /// It leaves to `plain` the statements that are not `concerned` with `clock`, so all clocks share that
+  /// work.
   StepWalk(StepWalk& plain, ClockReads& reads, Clock clock, const std::vector<bool>& concerned)
-      : model_(plain.model_), machine_(plain.machine_), plain_(&plain), reads_(&reads), clock_(clock), concerned_(&concerned) {}
+      : model_(plain.model_),
+        machine_(plain.machine_),
+        plain_(&plain),
+        reads_(&reads),
+        clock_(clock),
+        concerned_(&concerned) {}
 
   /// Where the statement can leave the machine with the clock still running.
   const Locations& after(StmtId id, std::uint32_t at) {
@@ -69,8 +75,10 @@ class StepWalk {
 
   /// Under `negated`, it also matters where the statement fails.
   const Locations& walk(StmtId id, std::uint32_t at, bool negated) {
-    if (plain_ != nullptr && (id == none<StmtId> || !(*concerned_)[index_of(id)])) return plain_->after(id, at);
-    Memo& memo = memos_[std::uint64_t{index_of(id)} << 32 | at << 1 | (negated && plain_ != nullptr ? 1U : 0U)];
+    if (plain_ != nullptr && (id == none<StmtId> || !(*concerned_)[index_of(id)]))
+      return plain_->after(id, at);
+    Memo& memo =
+        memos_[std::uint64_t{index_of(id)} << 32 | at << 1 | (negated && plain_ != nullptr ? 1U : 0U)];
     looped_ |= memo.open;
     const bool finished_earlier = memo.round > 0 && memo.round < first_round_;
     if (finished_earlier || memo.round == round_ || id == none<StmtId>) return memo.after;
@@ -249,7 +257,8 @@ bool time_goes_forward(const Model& model, ClockReads& reads, const std::vector<
 /// Finds the statements that write or read a clock, or may run one that does.
 class ClockUses {
  public:
-  ClockUses(const Model& model, ClockReads& reads) : model_(model), reads_(reads), parents_(model.stmts.size()) {
+  ClockUses(const Model& model, ClockReads& reads)
+      : model_(model), reads_(reads), parents_(model.stmts.size()) {
     std::vector<StmtId> roots{model.step};
     for (const Machine& machine : model.machines) {
       for (const Location& location : machine.locations) roots.push_back(location.moves);
@@ -260,15 +269,18 @@ class ClockUses {
         if (part != none<StmtId>) parents_[index_of(part)].push_back(id);
       });
       const bool writes = stmt.kind == StmtKind::assign || stmt.kind == StmtKind::fresh;
-      if (writes && model.variables[VarId{stmt.id}].role == Role::clock) writers_[VarId{stmt.id}].push_back(id);
-      if (std::ranges::any_of(stmt.exprs, [&](ExprId expr) { return reads.is_timed(expr); })) readers_.push_back(id);
+      if (writes && model.variables[VarId{stmt.id}].role == Role::clock)
+        writers_[VarId{stmt.id}].push_back(id);
+      if (std::ranges::any_of(stmt.exprs, [&](ExprId expr) { return reads.is_timed(expr); }))
+        readers_.push_back(id);
     }
   }
 
   std::vector<bool> of(Clock clock) {
     std::vector<StmtId> open = writers_[clock.variable];
     std::ranges::copy_if(readers_, std::back_inserter(open), [&](StmtId id) {
-      return std::ranges::any_of(model_.stmts[id].exprs, [&](ExprId expr) { return !reads_.horizon(expr, clock).unread(); });
+      return std::ranges::any_of(model_.stmts[id].exprs,
+                                 [&](ExprId expr) { return !reads_.horizon(expr, clock).unread(); });
     });
     std::vector<bool> concerned(parents_.size());
     while (!open.empty()) {
@@ -305,7 +317,9 @@ class HorizonFinder {
     const Variable& variable = model_.variables[clock.variable];
     ClockBounds::Entry entry{cells_.first[clock.variable] + clock.cell, variable.sort == Sort::integer,
                              step_from(none<MachineId>, 0).horizon};
-    const auto concerns = [&](const Location& at) { return at.moves != none<StmtId> && concerned_[index_of(at.moves)]; };
+    const auto concerns = [&](const Location& at) {
+      return at.moves != none<StmtId> && concerned_[index_of(at.moves)];
+    };
     for (const MachineId id : model_.machines.ids()) {
       const Machine& machine = model_.machines[id];
       if (id != variable.owner && std::ranges::none_of(machine.locations, concerns)) continue;

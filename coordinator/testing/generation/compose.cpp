@@ -121,7 +121,9 @@ class Composer {
   /// Goes through `nodes`, and then takes a step that fires one of `last`.
   void follow(Nodes nodes, const std::vector<TransitionId>& last) {
     for (const Word node : nodes) {
-      take([&](const Outcome& outcome) { return hash_words(executor_.evaluator().pack(outcome.context)) == node; });
+      take([&](const Outcome& outcome) {
+        return hash_words(executor_.evaluator().pack(outcome.context)) == node;
+      });
     }
     take([&](const Outcome& outcome) {
       const std::vector<TransitionId> fired = executor_.fired(outcome);

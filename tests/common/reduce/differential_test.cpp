@@ -1,5 +1,6 @@
 // Reduced against unreduced searches of random programs. TRAWL_SEEDS sets how many, for a longer run.
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -59,8 +60,8 @@ class LooseProgram {
         const std::string guard =
             pick({"true", "true", "a == 0", "a != 0", "flag", "!flag && b == 0", "row[0] == 1"});
         const std::string more = pick({"true", "true", "b == 1", "!flag", "assert(a < 2)", "assert(!flag)"});
-        all +=
-            " :: " + (random_() % 2 == 0 ? guard : pick({"", "atomic "}) + "{ " + guard + "; " + more + " }");
+        all += " :: ";
+        all += random_() % 2 == 0 ? guard : fmt::format("{}{{ {}; {} }}", pick({"", "atomic "}), guard, more);
         all += "; goto " + (random_() % 12 == 0 ? "over" : names[random_() % labels]);
       }
       all += pick({"", "", " :: else -> goto " + names[label]}) + " fi;\n";
