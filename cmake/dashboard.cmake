@@ -1,8 +1,10 @@
-# libevent serves the dashboard. Open MPI loads its core anyway, and its HTTP part is static, so that no command
-# starts more slowly for it.
-trawl_find(EVENT_HTTP event_extra event2/http.h REQUIRED)
+# libevent serves the dashboard. Both of its parts are shared libraries: they use each other's internals, so a static
+# copy of one breaks when the system updates the other.
+find_path(EVENT_HEADERS event2/http.h REQUIRED)
+include_directories(SYSTEM ${EVENT_HEADERS})
+find_library(EVENT_EXTRA_LIBRARY event_extra REQUIRED)
 find_library(EVENT_CORE_LIBRARY event_core REQUIRED)
-target_link_libraries(trawl_coordinator PRIVATE ${EVENT_HTTP_LIBRARY} ${EVENT_CORE_LIBRARY})
+target_link_libraries(trawl_coordinator PRIVATE ${EVENT_EXTRA_LIBRARY} ${EVENT_CORE_LIBRARY})
 
 # The page's files become rows of a table in coordinator/dashboard/assets.cpp.
 set(page ${PROJECT_SOURCE_DIR}/coordinator/dashboard/page)

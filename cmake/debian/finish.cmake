@@ -21,7 +21,7 @@ compress(${program}/share/man/man1/trawl.1)
 file(RPATH_REMOVE FILE ${program}/bin/trawl)
 
 # What is linked statically, or lives in headers. Some systems remove the documents of their packages.
-foreach(package libasmjit-dev libcli11-dev libevent-dev liblz4-dev libpugixml-dev librocksdb-dev
+foreach(package libasmjit-dev libcli11-dev liblz4-dev libpugixml-dev librocksdb-dev
     libsnappy-dev libtomlplusplus-dev libxxhash-dev libzstd-dev nlohmann-json3-dev)
   if(EXISTS /usr/share/doc/${package}/copyright)
     configure_file(/usr/share/doc/${package}/copyright ${program}/share/doc/trawl/third-party/${package} COPYONLY)
