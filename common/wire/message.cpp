@@ -17,7 +17,7 @@ WordBuffer to_words(capnp::MessageBuilder& message) {
 
 capnp::ReaderOptions reader_options(std::size_t words) {
   capnp::ReaderOptions options;
-  options.traversalLimitInWords = 64 * words + (1 << 20);  // Repeated reads of a field count again.
+  options.traversalLimitInWords = 64 * words + 1024;  // Repeated reads of a field count again.
   return options;
 }
 

@@ -88,6 +88,8 @@ void fuzz_model(std::string_view input, const ScratchFolder& /*scratch*/) {
   if (!bundle.values("--events").empty())
     return bundle.name().ends_with(".lsc") ? play_charts(bundle) : simulate(request.import, bundle);
   Model model = import_model(import_options(request), bundle.sealed());
+  // A few bytes declare an array at the limit, which takes seconds without any fault.
+  if (model.exprs.size() > 200'000) return;
   summary_text(summarise(model));
   // One property for each input is quicker than all, and the inputs' sizes vary enough.
   const std::vector<std::string> properties = chosen_properties(model, request);

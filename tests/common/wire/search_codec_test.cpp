@@ -1,10 +1,12 @@
 #include "common/wire/search_codec.hpp"
 
+#include <capnp/any.h>
 #include <gmock/gmock.h>
 
 #include <random>
 
 #include "common/errors.hpp"
+#include "common/wire/message.hpp"
 
 namespace trawl {
 namespace {
@@ -125,6 +127,13 @@ TEST(SearchCodec, RefusesIdsOutsideTheirTables) {
 TEST(SearchCodec, RefusesTimesThatNoRunTakes) {
   for (const double seconds : {1e195, std::numeric_limits<double>::quiet_NaN()})
     EXPECT_THROW(decode_progress(encode(Progress{.seconds = seconds}).words()), Failure);
+}
+
+TEST(SearchCodec, ASmallMessageCannotPoseAsHuge) {
+  capnp::MallocMessageBuilder message;
+  auto lists = message.initRoot<capnp::AnyPointer>().initAsAnyStruct(0, 4).getPointerSection();
+  lists[3].initAs<capnp::List<capnp::Void>>(10'000);  // As many workers, in no space at all.
+  EXPECT_THROW(decode_checkpoint(to_words(message).words()), Failure);
 }
 
 TEST(SearchCodec, MeetsDamageWithAFailureAtWorst) {
