@@ -82,6 +82,12 @@ Type::Kind primitive_kind(std::string name) {
 }
 
 VertexId Chart::add(const Sources& sources, Vertex vertex, VertexId parent) {
+  if (parent != none<VertexId> && vertices[parent].kind >= Vertex::Kind::final) {
+    sources.fail(
+        vertex.position,
+        fmt::format("this lies within the final state or pseudostate in line {}, which can hold nothing",
+                    vertices[parent].position.line));
+  }
   vertex.parent = parent;
   vertex.depth = parent == none<VertexId> ? 0 : vertices[parent].depth + 1;
   vertex.drawn = vertex.drawn && vertex.is_state();

@@ -57,7 +57,8 @@ class MachineReader {
       state = chart_.add(sources_, {Kind::state, "", document_.at(owner), false}, root);
       chart_.add_default(sources_, root, {state});
     }
-    if (regions.size() > 1) chart_.vertices[state].kind = Kind::parallel;
+    if (regions.size() > 1 && chart_.vertices[state].kind == Kind::state)
+      chart_.vertices[state].kind = Kind::parallel;
     for (const Element region : regions) {
       const std::string name = name_of(region).empty() ? "Region" : name_of(region);
       const VertexId parent =

@@ -333,5 +333,18 @@ TEST(Rhapsody, RefusesAReactionOfTheRootState) {
   EXPECT_THAT(result.err, ::testing::ContainsRegex("a.sbs:4:.*reaction of the root state"));
 }
 
+TEST(Rhapsody, RefusesAStateWithinAConnector) {
+  const ScratchFolder folder;
+  folder.write("a.sbs", R"(I-Logix-RPY-Archive version 8.7.1 C++ 1
+    { IClass - _name = "Motor"; - StateCharts = { IRPYRawContainer - size = 1; - value = { IStateChart
+      - Connectors = { IRPYRawContainer - size = 1; - value =
+        { IBranch - _id = GUID which; - _parent = GUID root; - _connectorType = Condition; } }
+      - States = { IRPYRawContainer - size = 2; - value = { IState - _id = GUID root; - _parent = ; }
+        { IState - _id = GUID idle; - _name = "Idle"; - _parent = GUID which; } } } } })");
+  const CommandResult result = run_trawl(folder, {"check", "a.sbs"});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, ::testing::ContainsRegex("a.sbs:6:.*pseudostate in line 4"));
+}
+
 }  // namespace
 }  // namespace trawl::testing::charts
