@@ -3,6 +3,7 @@
 #include <array>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "common/errors.hpp"
 #include "common/source/files.hpp"
@@ -57,6 +58,14 @@ std::vector<std::string> meaningful_flags(const std::vector<std::string>& words,
   return flags;
 }
 
+/// The same for all ways to one file. A path that cannot be followed stays as it is, and opening it tells
+/// why.
+fs::path identity_of(const fs::path& path) {
+  std::error_code error;
+  const fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
+  return real.empty() ? path : real;
+}
+
 /// The C files of a compilation database, or only those in `chosen`.
 std::vector<Unit> units_in_database(FileId database, const std::vector<std::string>& chosen,
                                     Sources& sources) {
@@ -64,8 +73,8 @@ std::vector<Unit> units_in_database(FileId database, const std::vector<std::stri
   std::vector<Unit> units;
   std::vector<fs::path> wanted;
   wanted.reserve(chosen.size());
-  for (const std::string& path : chosen) wanted.push_back(fs::weakly_canonical(fs::absolute(path)));
-  std::vector<fs::path> seen;
+  for (const std::string& path : chosen) wanted.push_back(identity_of(path));
+  std::set<fs::path> seen;
   try {
     // Nothing is copied, since a copy recurses as deeply as the text nests.
     const auto entries = nlohmann::json::parse(sources[database].text);
@@ -74,10 +83,9 @@ std::vector<Unit> units_in_database(FileId database, const std::vector<std::stri
       const fs::path path = path_beside(
           sources, {database},
           fs::path(entry.at("directory").get<std::string>()) / entry.at("file").get<std::string>());
-      const fs::path real = fs::weakly_canonical(fs::absolute(path));
+      const fs::path real = identity_of(path);
       if (wanted.empty() ? path.extension() != ".c" : std::ranges::count(wanted, real) == 0) continue;
-      if (std::ranges::count(seen, real) > 0) continue;
-      seen.push_back(real);
+      if (!seen.insert(real).second) continue;
       const auto words = entry.contains("arguments") ? entry["arguments"].get<std::vector<std::string>>()
                                                      : words_of(entry.at("command").get<std::string>());
       units.push_back({open_file(sources, path), meaningful_flags(words, folder)});
@@ -87,7 +95,7 @@ std::vector<Unit> units_in_database(FileId database, const std::vector<std::stri
     throw InputError(name + ": error: not a compilation database: " + cause.substr(cause.find("] ") + 2));
   }
   for (std::size_t i = 0; i < wanted.size(); ++i) {
-    if (std::ranges::count(seen, wanted[i]) == 0) units.push_back({open_file(sources, chosen[i])});
+    if (!seen.contains(wanted[i])) units.push_back({open_file(sources, chosen[i])});
   }
   if (units.empty()) throw InputError(name + ": error: it lists no C file");
   return units;

@@ -332,6 +332,9 @@ TEST(CPrograms, SeveralFilesAreLinkedAndKeptWithTheirTraces) {
   EXPECT_EQ(run_trawl(folder, {"check", "src/main.c", "src/lib.c", "-I", "src/inc", "-D", "STEP=2"}).status,
             holds);
 
+  folder.write("odd.json", R"([{"directory": "", "file": ""}])");
+  EXPECT_THAT(run_trawl(folder, {"check", "odd.json"}).err, HasSubstr("odd.json: error: it lists no C file"));
+
   folder.write("compile_commands.json", R"([
     {"directory": "src", "file": "main.c", "arguments": ["cc", "-I", "inc", "-c", "main.c"]},
     {"directory": "src", "file": "lib.c", "command": "cc -Iinc '-DSTEP=(1 + 2)' -O2 -MF x.d -c lib.c -o lib.o"}])");
