@@ -12,6 +12,10 @@
 
 namespace trawl {
 
+static void from_json(const nlohmann::json& json, Verdict& verdict) {
+  verdict = Verdict{vetted_choice(json, static_cast<std::uint8_t>(Verdict::violated))};
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Discovery, kind, message, where, trace, steps)
 
 namespace campaign {

@@ -28,7 +28,11 @@ Json field_json(const std::vector<std::string>& field) {
 
 template <class Field>
 void read_field(const Json& json, Field& field) {
-  json.get_to(field);
+  if constexpr (std::is_enum_v<Field>) {
+    field = Field{vetted_choice(json)};
+  } else {
+    json.get_to(field);
+  }
 }
 void read_field(const Json& json, std::string& field) { field = exact_text_from(json); }
 void read_field(const Json& json, std::vector<std::string>& field) {

@@ -28,4 +28,9 @@ Json vetted(Json json) {
   return json;
 }
 
+std::uint8_t vetted_choice(const Json& json, std::uint8_t last) {
+  if (!json.is_number_unsigned() || json.get<std::uint64_t>() > last) refuse("a choice is out of range");
+  return json.get<std::uint8_t>();
+}
+
 }  // namespace trawl

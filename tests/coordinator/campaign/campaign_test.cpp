@@ -1,4 +1,5 @@
 #include <csignal>
+#include <fstream>
 #include <pugixml.hpp>
 #include <thread>
 
@@ -189,6 +190,20 @@ TEST_F(CampaignTest, ATornLineOfTheLedgerCostsOnlyItsJob) {
   EXPECT_NE(second["live"]["search_seconds"], first["live"]["search_seconds"]);
   EXPECT_EQ(second["live"]["verdict"], "holds");
   EXPECT_EQ(by_name(campaign().json())["live"]["search_seconds"], second["live"]["search_seconds"]);
+}
+
+TEST_F(CampaignTest, ADamagedVerdictInTheLedgerIsNotReadAsAnother) {
+  write(counter(9), property("bound", "invariant = 'x < 5'"));
+  ASSERT_EQ(campaign().status, 1);
+  const std::filesystem::directory_iterator kept(folder_.path() / ".trawl/campaigns");
+  const std::filesystem::path ledger = kept->path() / "ledger.jsonl";
+  const std::string sound = read_file(ledger);
+  const std::string violated = "\"verdict\":2";
+  for (const std::string value : {"3", "256", "0.5", "65536.5", "-1"}) {
+    std::ofstream(ledger) << std::string(sound).replace(sound.rfind(violated), violated.size(),
+                                                        "\"verdict\":" + value);
+    EXPECT_THAT(campaign().err, HasSubstr("ledger.jsonl is damaged")) << value;
+  }
 }
 
 TEST_F(CampaignTest, ASweepThatCannotActIsRefused) {
