@@ -17,7 +17,8 @@ extern "C" std::size_t LLVMFuzzerMutate(char* data, std::size_t size, std::size_
 namespace trawl::fuzz {
 namespace {
 
-constexpr int most_seconds = 10;
+// An array at the limit takes over ten under the sanitizers.
+constexpr int most_seconds = 30;
 /// An input that takes longer is not mutated further: the time is better spent on quick ones.
 constexpr std::clock_t quick = CLOCKS_PER_SEC / 10;
 
