@@ -4,6 +4,7 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
+#include <deque>
 #include <latch>
 
 #include "common/deep_stack.hpp"
@@ -59,6 +60,13 @@ void run_lanes(const Workshop& workshop, const std::function<void()>& meanwhile)
   const Address first = first_lane[workshop.transport.worker()];
   const auto count = static_cast<int>(first_lane[workshop.transport.worker() + 1] - first);
   require_room_for_stacks(count);
+#ifdef __SANITIZE_THREAD__
+  // The sanitizer cannot see how TBB hands over a task, and would take all that a lane reads for a race.
+  std::deque<DeepThread> lanes;
+  for (int i = 0; i < count; ++i)
+    lanes.emplace_back([&workshop, self = first + i] { run_lane(workshop, self); });
+  meanwhile();
+#else
   // Lanes wait for each other, so each needs a thread even where there are fewer cores.
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, count + 1);
   const tbb::global_control stacks(tbb::global_control::thread_stack_size, deep_stack_bytes);
@@ -77,6 +85,7 @@ void run_lanes(const Workshop& workshop, const std::function<void()>& meanwhile)
     throw;
   }
   running->wait();
+#endif
 }
 
 }  // namespace trawl
